@@ -1,0 +1,1 @@
+"""A society of SPADE agents over XMPP that recommends city services."""

@@ -1,0 +1,1 @@
+"""One SPADE agent per role."""

@@ -1,0 +1,1 @@
+"""The `smartsan` command. Modules import the heavy parts inside their commands, to start fast."""

@@ -1,0 +1,5 @@
+"""Commands that export and import a store."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The communities command."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that judge device methods: evaluate contacts, evaluate run."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that judge rankers: evaluate places, evaluate ratings."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that bring objects in: inject, mqtt."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The influence commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,47 @@
+"""Puts the commands together, and turns bad input into one message and exit code 2."""
+
+import os
+import sys
+
+import typer
+
+from smartsan.cli import (
+    backup,
+    communities,
+    evaluate_contacts,
+    evaluate_ranking,
+    feeds,
+    influence,
+    methods,
+    remote,
+    sniff,
+    society,
+)
+from smartsan.cli.output import note
+from smartsan.model.errors import InputError
+
+app = typer.Typer(
+    help="A society of SPADE agents over XMPP that recommends city services.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (society, feeds, remote, sniff, backup, methods, communities):
+    app.add_typer(module.app)
+
+evaluate = typer.Typer(help="Compare methods on data.", no_args_is_help=True)
+evaluate.add_typer(evaluate_ranking.app)
+evaluate.add_typer(evaluate_contacts.app)
+app.add_typer(evaluate, name="evaluate")
+app.add_typer(influence.app, name="influence", help="Rank people by influence, and spread news.")
+
+
+def main() -> None:
+    # The arrays are small and the processes many, so BLAS threads only get in each other's way.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="smartsan")
+    except InputError as error:
+        note(f"smartsan: {error}")
+        sys.exit(2)

@@ -1,0 +1,5 @@
+"""The list of methods."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that ask a running society: recommend, status."""
+
+import typer
+
+app = typer.Typer()

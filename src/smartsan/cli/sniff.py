@@ -1,0 +1,5 @@
+"""The message viewer for a terminal."""
+
+import typer
+
+app = typer.Typer()

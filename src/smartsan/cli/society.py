@@ -1,0 +1,5 @@
+"""Commands that run a society: up, host, simulate."""
+
+import typer
+
+app = typer.Typer()

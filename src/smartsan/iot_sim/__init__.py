@@ -1,0 +1,1 @@
+"""The simulated city: places, people, mobility, contacts and virtual time."""

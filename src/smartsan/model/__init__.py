@@ -1,0 +1,1 @@
+"""The data that every layer shares: ids, positions, profiles, services, feedback, settings."""
