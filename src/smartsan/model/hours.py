@@ -1,8 +1,9 @@
 """OpenStreetMap's `opening_hours`, read in the time zone and with the holidays of the place."""
 
 import math
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 import opening_hours
 
@@ -16,7 +17,7 @@ def check_hours(expression: str) -> str:
 
 def open_until(expression: str, lat: float, lon: float, time: float) -> tuple[bool, float]:
     """Whether the place may be open at `time`, and until when that answer holds."""
-    start = datetime.fromtimestamp(math.floor(time), UTC)
+    start = datetime.fromtimestamp(math.floor(time), ZoneInfo("UTC"))
     hours = opening_hours.OpeningHours(expression, coords=(lat, lon))
     for _, end, state, _ in hours.intervals(start, start + timedelta(days=1)):
         return state != opening_hours.State.CLOSED, end.timestamp() if end else math.inf

@@ -21,7 +21,7 @@ class Position(Model):
 
 
 def on_sphere(lat: float, lon: float) -> tuple[float, float, float]:
-    """Metres from the Earth's centre. At 100 km a straight line is 1 m short of the great circle."""
+    """Metres from the Earth's centre. Over 100 km a straight line is 1 m short of the arc."""
     phi, lam = math.radians(lat), math.radians(lon)
     flat = EARTH_RADIUS_M * math.cos(phi)
     return flat * math.cos(lam), flat * math.sin(lam), EARTH_RADIUS_M * math.sin(phi)
