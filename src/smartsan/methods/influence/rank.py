@@ -1,0 +1,88 @@
+"""SocNodeRank (equations 7 and 8): a person's influence on friends and on friends of friends."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from smartsan.methods.influence.sparse import (
+    Floats,
+    Indices,
+    Matrix,
+    only,
+    pattern,
+    product_in_batches,
+    rows_of,
+)
+from smartsan.model.errors import InputError
+from smartsan.model.graphs import Graph, Node, as_graph
+
+if TYPE_CHECKING:
+    from smartsan.model.graphs import AnyGraph
+
+
+def soc_node_rank(
+    graph: "AnyGraph[Node]", *, count_shared: bool = False, top: int | None = None
+) -> dict[Node, float]:
+    """The nodes and their scores, best first.
+
+    rank(w) = Σ I(w,x) + Σ I(w,x)·I(x,z), over w's friends x and their friends z who are not
+    w's own. With `count_shared` those count too. In an undirected graph every I is 1.
+
+    >>> import networkx as nx
+    >>> soc_node_rank(nx.karate_club_graph(), top=2)
+    {2: 54.0, 8: 54.0}
+    """
+    edges = as_graph(graph)
+    weights = checked_weights(edges)
+    influence = pattern(weights) if edges.directed is False else weights
+    scores = rank_scores(influence, count_shared=count_shared)
+    return ranking(edges, scores, top)
+
+
+def checked_weights(graph: Graph[Node]) -> Matrix:
+    wrong = np.flatnonzero(~(np.isfinite(graph.weight) & (graph.weight >= 0)))
+    if len(wrong):
+        source, target = graph.ids[graph.source[wrong[0]]], graph.ids[graph.target[wrong[0]]]
+        raise InputError(f"the edge from {source!r} to {target!r} needs a weight of 0 or more")
+    return graph.matrix()
+
+
+def rank_scores(influence: Matrix, *, count_shared: bool = False) -> Floats:
+    direct = influence @ np.ones(influence.shape[0])
+    second_hand = influence @ direct
+    if not count_shared:
+        second_hand = np.maximum(second_hand - _through_triangles(influence), 0)
+    return direct + second_hand
+
+
+def best_first(scores: Floats) -> Indices:
+    """Equal scores keep the nodes' order, whatever rounding their sums met on the way."""
+    return np.argsort(-np.round(scores / (scores.max(initial=0) or 1), 12), kind="stable")
+
+
+def ranking(graph: Graph[Node], scores: Floats, top: int | None = None) -> dict[Node, float]:
+    order = best_first(scores)[:top]
+    nodes = map(graph.ids.__getitem__, order.tolist())
+    return dict(zip(nodes, scores[order].tolist(), strict=True))
+
+
+def _through_triangles(influence: Matrix) -> Floats:
+    """For each w, Σ I(w,x)·I(x,z) over the z that are also w's friends.
+
+    The plain product passes through hubs, at the square of their degree. Here each edge goes
+    up or down in degree, and no product turns at a path's highest node, so the cost is m^1.5.
+    """
+    size = influence.shape[0]
+    degree = np.diff(influence.indptr) + np.bincount(influence.indices, minlength=size)
+    height = degree * size + np.arange(size)
+    rises = height[rows_of(influence)] <= height[influence.indices]
+    up, down, friends = only(influence, rises), only(influence, ~rises), pattern(influence)
+    total = np.zeros(size)
+    for left, right, closing in (
+        (up, up, friends),
+        (down, influence, friends),
+        (friends, down.T.tocsr(), up),
+    ):
+        for rows, paths in product_in_batches(left, right):
+            total[rows] += paths.multiply(closing[rows]).sum(axis=1)
+    return total

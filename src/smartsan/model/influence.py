@@ -1,0 +1,23 @@
+"""The settings of influence and diffusion."""
+
+import math
+from typing import Self
+
+from pydantic import model_validator
+
+from smartsan.model.base import Model, Unit
+
+
+class CriteriaWeights(Model):
+    """α, β, γ and ω of equation 6."""
+
+    space: Unit = 0.20
+    content_trust: Unit = 0.45
+    opinion: Unit = 0.20
+    demographics: Unit = 0.15
+
+    @model_validator(mode="after")
+    def _add_up(self) -> Self:
+        if not math.isclose(sum(self.model_dump().values()), 1, abs_tol=1e-6):
+            raise ValueError("the four weights must add up to 1")
+        return self
