@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 
@@ -26,6 +27,7 @@ class Column:
         return self.aliases if self.name in self.aliases else (self.name, *self.aliases)
 
 
+@lru_cache(maxsize=8192)
 def plain(heading: str) -> str:
     """A heading without its case, accents, punctuation and units: `User_ID (hash)` is `userid`."""
     bare = re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]\s*$", "", heading)

@@ -55,16 +55,16 @@ def find_layout(
     if not data and len(top) < MAX_PREAMBLE + _SAMPLE:
         return None
     required = [column for column in columns if column.required]
-    closest: tuple[int, Layout] | None = None
+    closest: Layout | None = None
     for layout in _headers(lines, data, separators, columns):
         if len(layout.header) > MAX_COLUMNS:
             raise InputError(f"{source}, line {layout.skip}: more than {MAX_COLUMNS} columns")
-        if all(column.name in layout.places for column in required) and (
-            required or len(layout.header) > 1
-        ):
+        if required and all(column.name in layout.places for column in required):
             return _without_twins(layout, source)
-        if closest is None or len(layout.places) > closest[0]:
-            closest = len(layout.places), layout
+        if closest is None or len(layout.places) > len(closest.places):
+            closest = layout
+    if closest and not required:
+        return _without_twins(closest, source)
     separator = _separator(list(data.values()), separators)
     rows = {number: split_line(line, separator) for number, line in data.items()}
     width = _usual_width(list(rows.values()))
@@ -79,8 +79,8 @@ def find_layout(
             if len(above) == 1 and named:
                 _refuse_reordered(rows[above[0]], columns, places, f"{source}, line {above[0] + 1}")
             return Layout(separator, [], places, start)
-    if closest and (not positional or closest[1].skip <= found.skip):
-        found = closest[1]
+    if closest and (not positional or closest.skip <= found.skip):
+        found = closest
     absent = next((c for c in required if c.name not in found.places), columns[0])
     raise InputError(
         f"{source}, line {found.skip}: no column for {absent.name!r} among "

@@ -1,0 +1,230 @@
+"""A city's objects, from CSV, GeoJSON, JSON, JSON Lines, NGSI or GBFS."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median_low
+from typing import Any
+
+from pydantic import ValidationError
+
+from smartsan.formats.cells import shown
+from smartsan.formats.entries import Entry, entries_of
+from smartsan.formats.fields import Properties
+from smartsan.formats.geometry import to_degrees
+from smartsan.formats.text import read_text
+from smartsan.model.errors import InputError, explain
+from smartsan.model.hours import check_hours
+from smartsan.model.positions import distance_m
+from smartsan.model.services import CityObject
+
+CITY_M = 100_000
+"""Positions farther apart than this are not in one city."""
+_SAME_PLACE_M = 200
+_NAMED_PROBLEMS = 5
+
+
+@dataclass(frozen=True)
+class FeedOptions:
+    named: Mapping[str, str] = field(default_factory=dict)
+    """The column or key for `id`, `name`, `lat`, `lon`, `position`, `category` or `tags`."""
+    crs: str | None = None
+    swap: bool = False
+    at: tuple[float, float] | None = None
+    """The latitude and longitude of objects that have none."""
+    category: str | None = None
+    """For objects that have none."""
+    prefix: str = ""
+    lease_s: float | None = None
+
+
+@dataclass
+class Feed:
+    """The objects read so far, and what stood in the way of the others."""
+
+    options: FeedOptions = field(default_factory=FeedOptions)
+    objects: dict[str, CityObject] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    """One for each entry that was left out."""
+    notes: list[str] = field(default_factory=list)
+    """About entries that were taken."""
+    origins: dict[str, str] = field(default_factory=dict)
+    _waiting: list[tuple[Entry, dict[str, Any]]] = field(default_factory=list)
+
+    def read(self, text: str, source: str) -> None:
+        self.add(entries_of(text, source, self.options.named, self.problems.append))
+
+    def add(self, entries: Iterable[Entry], partial: bool = False) -> None:
+        """An entry with no position, or any `partial` one, waits for `finish` as an update."""
+        for entry in entries:
+            crs = self.options.crs or entry.crs
+            try:
+                fields = self._fields(entry, crs)
+                if "id" in fields and (partial or "lat" not in fields):
+                    self._waiting.append((entry, fields))
+                else:
+                    self._keep(entry, self._new(entry, fields), named="id" in fields)
+            except ValueError as error:
+                self._refuse(entry, error)
+            if crs and not self.objects:
+                _check_crs(crs, entry)
+
+    def updated_ids(self) -> list[str]:
+        """The objects that `finish` needs to know, if they exist."""
+        return list({fields["id"] for _, fields in self._waiting} - self.objects.keys())
+
+    def finish(self, known: Iterable[CityObject] = ()) -> None:
+        """Apply the updates, and leave out positions that the other entries show to be wrong."""
+        before = {thing.id: thing for thing in known}
+        for entry, fields in self._waiting:
+            old = self.objects.get(fields["id"]) or before.get(fields["id"])
+            try:
+                thing = CityObject(**dict(old) | fields) if old else self._new(entry, fields)
+                self.objects[thing.id] = thing
+                self.origins.setdefault(thing.id, entry.where)
+            except ValueError as error:
+                self._refuse(entry, error)
+        self._waiting.clear()
+        if len(self.objects) >= 3:
+            self.drop_strays(centre(list(self.objects.values())))
+
+    def drop_strays(self, city: tuple[float, float]) -> None:
+        """Leave out what is far from `city` and at 0, 0, or would be in it with lat and lon swapped."""
+        for thing in list(self.objects.values()):
+            if abs(thing.lat - city[0]) + abs(thing.lon - city[1]) < 1:
+                continue
+            if thing.lat == thing.lon == 0:
+                cause = "0, 0 is in the ocean, far from the other objects"
+            elif (
+                distance_m(thing.lon, thing.lat, *city)
+                < CITY_M
+                < distance_m(thing.lat, thing.lon, *city) / 3
+            ):
+                cause = _swapped(thing.lat, thing.lon)
+            else:
+                continue
+            self.problems.append(f"{self.origins[thing.id]}: {cause}")
+            del self.objects[thing.id]
+
+    def refusal(self) -> InputError:
+        more = len(self.problems) - _NAMED_PROBLEMS
+        named = [*self.problems[:_NAMED_PROBLEMS], *[f"and {more} more"] * (more > 0)]
+        return InputError("; ".join(named))
+
+    def _fields(self, entry: Entry, crs: str | None) -> dict[str, Any]:
+        properties = Properties(entry.properties, self.options.named)
+        fields = properties.fields()
+        if "id" in fields:
+            if not isinstance(fields["id"], str | int | float):
+                raise ValueError(f"id: {shown(fields['id'])} is not text or a number")
+            fields["id"] = f"{self.options.prefix}{fields['id']}"
+        elif "id" in self.options.named:
+            raise ValueError(f"no value for {self.options.named['id']}")
+        convert = to_degrees(crs) if crs else None
+        if point := properties.point(projected=convert is not None):
+            x, y = point[::-1] if self.options.swap else point
+            lon, lat = convert(x, y) if convert else (x, y)
+            if abs(lat) > 90 or abs(lon) > 180:
+                raise ValueError(_off_the_map(y, x, crs if convert else None))
+            fields["lat"], fields["lon"] = lat, lon
+        if hours := fields.get("opening_hours"):
+            try:
+                check_hours(str(hours)[:1025])
+            except ValueError:
+                del fields["opening_hours"]
+                self.notes.append(f"{entry.where}: cannot read the opening hours {shown(hours)}")
+        if self.options.lease_s:
+            fields.setdefault("lease_s", self.options.lease_s)
+        return fields
+
+    def _new(self, entry: Entry, fields: dict[str, Any]) -> CityObject:
+        if "lat" not in fields:
+            if not self.options.at:
+                keys = ", ".join(map(shown, list(entry.properties)[:8])) or "its values"
+                raise ValueError(
+                    f"no location among {keys}; name the columns with --lat and --lon, "
+                    "or give a place with --at"
+                )
+            fields = fields | {"lat": self.options.at[0], "lon": self.options.at[1]}
+        if "id" not in fields:
+            fields = fields | {"id": self.options.prefix + _made_id(fields)}
+        return CityObject(**{"category": self.options.category or entry.category} | fields)
+
+    def _keep(self, entry: Entry, thing: CityObject, named: bool) -> None:
+        stem, count = thing.id, 1
+        while (old := self.objects.get(thing.id)) is not None:
+            earlier = self.origins[thing.id]
+            if old == thing or (named and _is_same_place(old, thing)):
+                self.notes.append(f"{entry.where}: repeats {earlier}, and counts once")
+                break
+            if named:
+                raise ValueError(
+                    f"{earlier} has the id {shown(thing.id)} too; choose another column with --id, "
+                    "or inject each file with a --prefix of its own"
+                )
+            count += 1
+            content = hashlib.sha256(thing.model_dump_json().encode()).hexdigest()
+            thing = thing.model_copy(update={"id": f"{stem}-{content[: 2 + 2 * count]}"})
+        self.objects[thing.id] = thing
+        self.origins[thing.id] = entry.where
+
+    def _refuse(self, entry: Entry, error: ValueError) -> None:
+        cause = explain(error) if isinstance(error, ValidationError) else error
+        self.problems.append(f"{entry.where}: {cause}")
+
+
+def read_feed(paths: Sequence[Path], options: FeedOptions | None = None) -> Feed:
+    """Every file's entries. The caller looks up `updated_ids` if it can, and calls `finish`."""
+    feed = Feed(options or FeedOptions())
+    for path in paths:
+        feed.read(read_text(path), str(path))
+    return feed
+
+
+def read_objects(paths: Sequence[Path], options: FeedOptions | None = None) -> list[CityObject]:
+    """The objects in these files, or an error that names the bad entries."""
+    feed = read_feed(paths, options)
+    feed.finish()
+    if feed.problems:
+        raise feed.refusal()
+    return list(feed.objects.values())
+
+
+def centre(objects: Sequence[CityObject]) -> tuple[float, float]:
+    return median_low(thing.lat for thing in objects), median_low(thing.lon for thing in objects)
+
+
+def _check_crs(crs: str, entry: Entry) -> None:
+    """A CRS that cannot be used is a fault of the file, and is said once."""
+    try:
+        to_degrees(crs)
+    except InputError as error:
+        raise InputError(f"{entry.where}: {error}") from None
+
+
+def _made_id(fields: dict[str, Any]) -> str:
+    """From the name and the position, so that it survives sorting, renaming and new rows."""
+    label = str(fields.get("name") or fields.get("category") or "place")
+    digest = hashlib.sha256(f"{label} {fields['lat']:.6f} {fields['lon']:.6f}".encode())
+    return "-".join([*re.findall(r"\w+", label.lower()[:32]), digest.hexdigest()[:10]])
+
+
+def _is_same_place(one: CityObject, other: CityObject) -> bool:
+    near = distance_m(one.lat, one.lon, other.lat, other.lon) < _SAME_PLACE_M
+    return near and one.name == other.name and bool(one.name or one.category == other.category)
+
+
+def _swapped(lat: float, lon: float) -> str:
+    return f"latitude {lat:g} and longitude {lon:g} look swapped; --swap exchanges them in all rows"
+
+
+def _off_the_map(lat: float, lon: float, crs: str | None) -> str:
+    if crs:
+        return f"{lon:.10g}, {lat:.10g} lies outside the CRS {shown(crs)}"
+    if max(abs(lat), abs(lon)) > 1000:
+        return f"{lon:.10g}, {lat:.10g} are not degrees; name their CRS, as in --crs EPSG:3857"
+    if abs(lon) <= 90 and abs(lat) <= 180:
+        return f"a latitude ends at 90, so {_swapped(lat, lon)}"
+    return f"latitude {lat:g} or longitude {lon:g} is out of range"
