@@ -1,0 +1,1 @@
+"""Whom to trust: link prediction among people."""

@@ -1,0 +1,89 @@
+"""A learned mix of link scores and shared places (after Scellato, Noulas and Mascolo, 2011)."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.sparse import csr_array, triu
+from scipy.special import log_softmax
+
+from smartsan.methods.people.links import (
+    Network,
+    People,
+    adamic_adar,
+    common_neighbours,
+    jaccard,
+    katz,
+    shared,
+)
+from smartsan.methods.spreading import Floats, link_matrix
+
+# The weights before any evidence, in the order of `_features`: enough to serve a young network.
+_PRIOR = np.array([0.0, 0.0, 1.0, 0.0, 0.5, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0])
+_TRAINING_PAIRS = 300_000
+
+
+def hide_links(network: Network, share: float, seed: int) -> tuple[Network, csr_array]:
+    """The network without a random share of its links, and those links.
+
+    A link and its reverse go together, or the one that stayed would give the other away.
+    """
+    pairs = triu(network.ties, format="coo")
+    drawn = np.random.default_rng(seed).permutation(pairs.nnz)[: round(share * pairs.nnz)]
+    one, other = pairs.row[drawn], pairs.col[drawn]
+    shape = network.links.shape
+    links = link_matrix(*network.links.nonzero(), shape)
+    hidden = csr_array(links * link_matrix(np.r_[one, other], np.r_[other, one], shape))
+    return Network(links - hidden, network.places), hidden
+
+
+def learn_mix(network: Network, seed: int = 0) -> Floats:
+    """The weights of a softmax over strangers that best finds links hidden from the network."""
+    rest, hidden = hide_links(network, 0.2, seed)
+    askers = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(hidden.indptr)))
+    if not len(askers):
+        return _PRIOR
+    askers = askers[: max(10, _TRAINING_PAIRS // len(network.degree))]
+    features, wanted = _features(rest, askers), hidden[askers].toarray()
+    barred = np.where(strangers(rest, askers), 0.0, -1e9)
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        log_chance = log_softmax(np.tensordot(weights, features, 1) + barred, axis=1)
+        excess = np.exp(log_chance) * wanted.sum(axis=1, keepdims=True) - wanted
+        drift = weights - _PRIOR
+        gradient = np.tensordot(features, excess, 2) + drift
+        return drift @ drift / 2 - (log_chance * wanted).sum(), gradient
+
+    return minimize(loss, _PRIOR, jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x
+
+
+def mix(network: Network, people: People, weights: Floats) -> Floats:
+    return np.tensordot(weights, _features(network, people), 1)
+
+
+def strangers(network: Network, people: People) -> NDArray[np.bool_]:
+    """Those whom each of these people could name and has not."""
+    unnamed: NDArray[np.bool_] = network.links[people].toarray() == 0
+    unnamed[np.arange(len(people)), people] = False
+    return unnamed
+
+
+def _features(network: Network, people: People) -> Floats:
+    places = network.places if network.places is not None else csr_array((len(network.degree), 1))
+    visitors, visited = np.maximum(places.sum(axis=0), 1), np.maximum(places.sum(axis=1), 1)
+    cosine = shared(places, people, np.ones(len(visitors))) / np.sqrt(
+        visited[people, None] * visited
+    )
+    features = np.broadcast_arrays(
+        np.log1p(common_neighbours(network, people)),
+        np.sqrt(jaccard(network, people)),
+        np.log1p(adamic_adar(network, people)),
+        np.sqrt(shared(network.ties, people, 1 / np.maximum(network.degree, 1))),
+        np.log1p(katz(network, people, beta=0.05) / 0.05**4) / 4,
+        np.log1p(network.degree),
+        np.sqrt(cosine),
+        np.log1p(shared(places, people, 1 / visitors)),
+        np.log1p(shared(places, people, 4 / visitors**2)),
+        np.log(visited) / 4,
+        network.ties[people].toarray(),
+    )
+    return np.stack(features)
