@@ -5,14 +5,17 @@ Networks". Every function takes a NetworkX graph or a `smartsan.model.graphs.Gra
 """
 
 from smartsan.methods.influence.cascades import independent_cascade, linear_threshold
-from smartsan.methods.influence.diffusion import Spread, diffuse, flood
+from smartsan.methods.influence.diffusion import Network, Spread, diffuse, flood
 from smartsan.methods.influence.rank import soc_node_rank
+from smartsan.methods.influence.ties import influence_between
 
 __all__ = [
+    "Network",
     "Spread",
     "diffuse",
     "flood",
     "independent_cascade",
+    "influence_between",
     "linear_threshold",
     "soc_node_rank",
 ]

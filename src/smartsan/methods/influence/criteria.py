@@ -39,7 +39,7 @@ def space_similarity(here: Floats, there: Floats, half_m: float = HALF_DISTANCE_
         + np.cos(lat1) * np.cos(lat2) * np.sin((lon2 - lon1) / 2) ** 2
     )
     distance = 2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(np.minimum(a, 1)))
-    cosine = _ratio(lat1 * lat2 + lon1 * lon2, np.hypot(lat1, lon1) * np.hypot(lat2, lon2), 1)
+    cosine = _ratio(lat1 * lat2 + lon1 * lon2, np.hypot(lat1, lon1) * np.hypot(lat2, lon2), 1.0)
     return np.asarray(np.clip(cosine, 0, 1) / (1 + distance / half_m))
 
 

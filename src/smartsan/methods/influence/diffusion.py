@@ -30,8 +30,8 @@ ROUNDING = 1e-12
 """0.7 × 0.8 meets a threshold of 0.56, although in binary it falls just short."""
 
 
-class Reached(NamedTuple):
-    id: object
+class Reached(NamedTuple, Generic[Node]):
+    id: Node
     step: int
     probability: float
 
@@ -50,7 +50,7 @@ class Spread(Generic[Node]):
     def __len__(self) -> int:
         return len(self.node)
 
-    def __iter__(self) -> Iterator[Reached]:
+    def __iter__(self) -> Iterator[Reached[Node]]:
         nodes = map(self.ids.__getitem__, self.node.tolist())
         return map(Reached, nodes, self.step.tolist(), self.probability.tolist())
 

@@ -33,10 +33,10 @@ def soc_node_rank(
     {2: 54.0, 8: 54.0}
     """
     edges = as_graph(graph)
-    weights = checked_weights(edges)
-    influence = pattern(weights) if edges.directed is False else weights
-    scores = rank_scores(influence, count_shared=count_shared)
-    return ranking(edges, scores, top)
+    scores = graph_scores(edges, count_shared)
+    order = best_first(scores)[:top]
+    nodes = map(edges.ids.__getitem__, order.tolist())
+    return dict(zip(nodes, scores[order].tolist(), strict=True))
 
 
 def checked_weights(graph: Graph[Node]) -> Matrix:
@@ -47,7 +47,9 @@ def checked_weights(graph: Graph[Node]) -> Matrix:
     return graph.matrix()
 
 
-def rank_scores(influence: Matrix, *, count_shared: bool = False) -> Floats:
+def graph_scores(graph: Graph[Node], count_shared: bool = False) -> Floats:
+    weights = checked_weights(graph)
+    influence = pattern(weights) if graph.directed is False else weights
     direct = influence @ np.ones(influence.shape[0])
     second_hand = influence @ direct
     if not count_shared:
@@ -58,12 +60,6 @@ def rank_scores(influence: Matrix, *, count_shared: bool = False) -> Floats:
 def best_first(scores: Floats) -> Indices:
     """Equal scores keep the nodes' order, whatever rounding their sums met on the way."""
     return np.argsort(-np.round(scores / (scores.max(initial=0) or 1), 12), kind="stable")
-
-
-def ranking(graph: Graph[Node], scores: Floats, top: int | None = None) -> dict[Node, float]:
-    order = best_first(scores)[:top]
-    nodes = map(graph.ids.__getitem__, order.tolist())
-    return dict(zip(nodes, scores[order].tolist(), strict=True))
 
 
 def _through_triangles(influence: Matrix) -> Floats:

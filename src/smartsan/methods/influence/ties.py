@@ -20,7 +20,8 @@ from smartsan.model.graphs import Graph
 from smartsan.model.influence import CriteriaWeights
 from smartsan.model.people import People
 
-NEIGHBOURS = 10
+NEIGHBOURS = 3
+"""The paper's network has 3.3 ties a person."""
 _NEEDS = {
     "space": "positions",
     "content_trust": "shared content or declared trust",
