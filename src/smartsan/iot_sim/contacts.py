@@ -16,7 +16,7 @@ def pairs_within(points: NDArray[np.float64], range_m: float) -> NDArray[np.intp
 
 
 def find_contacts(movement: Movement, range_m: float = 10.0, step: float = 20.0) -> Trace:
-    """A contact runs from the first look that finds two nodes in range to the first that doesn't."""
+    """A contact lasts from the look that finds a pair in range to the first that does not."""
     count = len(movement.nodes)
     times = np.arange(0, movement.duration, step)
     near = np.empty(0, dtype=np.intp)
