@@ -1,0 +1,59 @@
+"""Finds a scorer by name. Only names that the operator installed or listed are ever imported."""
+
+import pkgutil
+from functools import cache
+from importlib.metadata import entry_points
+
+from pydantic import ValidationError
+
+from smartsan.methods.catalogue import Method, catalogue
+from smartsan.methods.city import City
+from smartsan.methods.recommend.scorer import Scorer
+from smartsan.model.errors import InputError, explain
+from smartsan.model.parameters import RankerSettings
+
+ENTRY_POINTS = "smartsan.methods"
+_ANY = ("places", "ratings")
+
+
+@cache
+def _installed() -> dict[str, Method]:
+    plugins = [Method(e.name, _ANY, "plug-in", e.value) for e in entry_points(group=ENTRY_POINTS)]
+    return {method.name.casefold(): method for method in (*plugins, *catalogue())}
+
+
+def known_methods(settings: RankerSettings | None = None) -> dict[str, Method]:
+    """Ours, those of installed entry points, and the plug-ins in `settings`."""
+    listed = settings.plugins if settings else {}
+    return _installed() | {n: Method(n, _ANY, "plug-in", target) for n, target in listed.items()}
+
+
+def make_scorer(city: City, name: str, task: str = "places") -> Scorer:
+    """The method called `name`, with its settings from the city's parameters."""
+    settings = city.parameters.ranker
+    known = known_methods(settings)
+    outer, colon, inner = name.partition(":")
+    method = known.get(name) or known.get(name.casefold()) or known.get(outer.casefold() + colon)
+    if method is None or task not in method.tasks:
+        fitting = ", ".join(m.name for m in known.values() if task in m.tasks)
+        cause = f"does not work on {task}" if method else "is unknown"
+        raise InputError(f"the method {name!r} {cause}; choose from {fitting}")
+    try:
+        scorer = pkgutil.resolve_name(method.target)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"the method {method.target!r} cannot be loaded: {error}") from error
+    if not (isinstance(scorer, type) and issubclass(scorer, Scorer)):
+        raise InputError(
+            f"{method.target!r} is not a subclass of smartsan.methods.recommend.Scorer"
+        )
+    if scorer.predict is Scorer.predict and (task == "ratings" or scorer.score is Scorer.score):
+        raise InputError(f"the method {name!r} does not work on {task}")
+    values = settings.methods.get(method.name, {})
+    if method.name.endswith(":"):
+        if ":" in inner and inner not in settings.plugins:
+            raise InputError(f"{method.name} takes the name of a plain method, not {inner!r}")
+        values = values | {"method": inner}
+    try:
+        return scorer(city, scorer.Settings(**values))
+    except ValidationError as error:
+        raise InputError(f"ranker.methods.{method.name}: {explain(error)}") from None

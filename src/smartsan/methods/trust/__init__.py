@@ -1,0 +1,1 @@
+"""Reliability, reputation, trust and the similarity of profiles."""
