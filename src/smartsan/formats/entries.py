@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import orjson
+from pydantic_core import from_json
 
 from smartsan.formats import ngsi
 from smartsan.formats.cells import shown
@@ -19,6 +19,7 @@ _LISTS = (
     *("items", "results", "result", "records", "places"),
 )
 _NESTED_PROPERTIES = ("fields", "attributes", "tags")
+_JSON_LINES = re.compile(r"\s*\{.*[^\s,\[{][^\S\n]*\n\s*\{")
 _JSON_START = re.compile(r'[\s\x1e]*(\{|\[\s*([\[\]{"\d]|$))')
 
 
@@ -39,17 +40,31 @@ def entries_of(
     text: str, source: str, named: Mapping[str, str], complain: Complain
 ) -> Iterator[Entry]:
     """`named` holds the user's own names for fields. `complain` hears of unreadable entries."""
+    if not text or text.isspace():
+        return
     if text.lstrip().startswith("<"):
         raise InputError(f"{source}: XML or HTML; export the places as GeoJSON or CSV")
     if not _JSON_START.match(text) and not source.lower().endswith(("json", "jsonl", "jsonld")):
         yield from _rows(text, source, named, complain)
         return
     try:
-        document = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        yield from _json_lines(text, source, error, complain)
+        document = parse_json(text, source)
+    except InputError:
+        if not _JSON_LINES.match(text):
+            raise
+        yield from _json_lines(text, source, complain)
     else:
         yield from entries_in(document, source, complain)
+
+
+def parse_json(text: str, source: str, first_line: int = 1) -> Any:
+    """NaN is let through, since pandas writes it for a missing value."""
+    try:
+        return from_json(text, allow_inf_nan=True)
+    except ValueError as error:
+        cause, _, place = str(error).partition(" at line ")
+        line = first_line + int(place.partition(" ")[0] or 1) - 1
+        raise InputError(f"{source}, line {line}: not valid JSON: {cause}") from None
 
 
 def entries_in(document: Any, where: str, complain: Complain) -> Iterator[Entry]:
@@ -75,17 +90,15 @@ def entries_in(document: Any, where: str, complain: Complain) -> Iterator[Entry]
             complain(f"{where}, {noun} {number}: {shown(record)} is not a JSON object")
 
 
-def _json_lines(
-    text: str, source: str, whole: orjson.JSONDecodeError, complain: Complain
-) -> Iterator[Entry]:
-    lines = [(n, row) for n, line in enumerate(text.split("\n"), 1) if (row := line.strip())]
-    if len(lines) < 2 or not all(row[0] == "{" for _, row in lines[:2]) or lines[0][1] == "{":
-        raise InputError(f"{source}, line {whole.lineno}: not valid JSON: {whole.msg}")
-    for number, line in lines:
-        try:
-            yield from entries_in(orjson.loads(line), f"{source}, line {number}", complain)
-        except orjson.JSONDecodeError as error:
-            complain(f"{source}, line {number}: not valid JSON: {error.msg}")
+def _json_lines(text: str, source: str, complain: Complain) -> Iterator[Entry]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if record := line.strip():
+            try:
+                document = parse_json(record, source, number)
+            except InputError as error:
+                complain(str(error))
+            else:
+                yield from entries_in(document, f"{source}, line {number}", complain)
 
 
 def _crs_of(document: dict[str, Any]) -> str | None:
@@ -128,7 +141,8 @@ def _feature(feature: dict[str, Any], where: str, crs: str | None) -> Entry:
 
 
 def _unnested(record: dict[str, Any]) -> dict[str, Any]:
-    flat = {key: value for key, value in record.items() if value is not None}
+    # NaN is the one value that differs from itself.
+    flat = {key: value for key, value in record.items() if value is not None and value == value}
     for key in _NESTED_PROPERTIES:
         if isinstance(flat.get(key), dict):
             flat = flat.pop(key) | flat

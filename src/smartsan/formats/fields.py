@@ -57,10 +57,10 @@ _OSM_ELEMENTS = {"node", "way", "relation", "multipolygon"}
 # A sculpture that one can sit on is a sculpture first.
 _FURNITURE = {"bench", "drinking_water", "toilets", "post_box", "waste_basket", "shelter"}
 _STATE_WORDS = {
-    "open": "open ok on online active working operational available free spacesavailable true",
-    "busy": "busy full almostfull occupied crowded empty",
+    "open": "open opened ok on online active working operational available free spacesavailable true",
+    "busy": "busy full almostfull occupied crowded",
     "closed": "closed closedabnormal inactive temporarilyclosed permanentlyclosed geschlossen",
-    "offline": "offline off down error fault outofservice outoforder maintenance false",
+    "offline": "offline off error fault outofservice outoforder maintenance false",
 }
 STATES = {word: state for state, words in _STATE_WORDS.items() for word in words.split()}
 _AVAILABLE = ("num_bikes_available", "num_vehicles_available", "availableSpotNumber")
@@ -81,9 +81,9 @@ class Properties:
     def point(self, projected: bool) -> Point | None:
         if "@geometry" in self._values and not self._chosen.keys() & {"lat", "lon", "position"}:
             return point_of(self._values["@geometry"], "coordinates", projected)
-        pairs = (("x", "y"), ("lon", "lat")) if projected else (("lon", "lat"), ("x", "y"))
+        pairs = [("x", "y"), ("lon", "lat")] if projected else [("lon", "lat"), ("x", "y")]
         if self._chosen.keys() & {"lat", "lon", "position"}:
-            pairs = () if "position" in self._chosen else (("lon", "lat"),)
+            pairs = [] if "position" in self._chosen else [("lon", "lat")]
         for x, y in pairs:
             if self.get(x) is not None and self.get(y) is not None:
                 return self._coordinate(x, projected), self._coordinate(y, projected)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-import orjson
+from pydantic_core import from_json
 
 from smartsan.formats.cells import parse_number, shown
 from smartsan.formats.columns import LAT, LON, locate
@@ -30,7 +30,7 @@ def coordinate(value: Any, projected: bool = False) -> float:
     try:
         if math.isfinite(number := float(value)):
             return number
-    except ValueError:
+    except (ValueError, OverflowError):
         pass
     text = str(value).strip()
     found = _DEGREES.fullmatch(text) if len(text) < 40 else None
@@ -45,8 +45,8 @@ def point_of(value: Any, heading: str, projected: bool = False) -> Point:
     """The position in one value. `heading`, in plain form, may say which number comes first."""
     if isinstance(value, str) and value.startswith(("{", "[")):
         try:
-            value = orjson.loads(value)
-        except orjson.JSONDecodeError:
+            value = from_json(value)
+        except ValueError:
             raise ValueError(f"{shown(value)} is not a position") from None
     lon_first = heading.startswith(("lon", "lng", "xy"))
     if isinstance(value, str):

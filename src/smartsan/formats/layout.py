@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from smartsan.formats.cells import has_no_value, shown
+from smartsan.formats.cells import shown
 from smartsan.formats.columns import Column, locate, plain
+from smartsan.formats.headless import first_row
 from smartsan.model.errors import InputError
 
 SPACES = " "
 SEPARATORS = ("\t", ";", "|", "::", ",", SPACES)
-COMMENT_MARKS = ("#", "%", "//")
+COMMENT_MARKS = ("#", "%", "//", "```")
 MAX_PREAMBLE = 200
 MAX_COLUMNS = 4096
 _SAMPLE = 50
@@ -66,18 +67,20 @@ def find_layout(
     if closest and not required:
         return _without_twins(closest, source)
     separator = _separator(list(data.values()), separators)
-    rows = {number: split_line(line, separator) for number, line in data.items()}
-    width = _usual_width(list(rows.values()))
+    rows = {number: _trimmed(split_line(line, separator)) for number, line in data.items()}
+    widths = Counter(map(len, rows.values()))
+    width = max(widths, key=lambda width: (widths[width], width), default=0)
     first = next((n for n, cells in rows.items() if len(cells) >= width), 0)
     found = Layout(separator, rows.get(first, []), {}, first + 1)
-    if positional:
-        places = {name: index for index, name in enumerate(positional) if name}
-        start = _first_row(rows, columns, places, width)
-        above = [n for n in rows if start is not None and n < start and len(rows[n]) == width]
-        named = any(locate(columns, rows[n]) for n in above)
-        if start is not None and (any_header or not above or (separator == SPACES and not named)):
-            if len(above) == 1 and named:
-                _refuse_reordered(rows[above[0]], columns, places, f"{source}, line {above[0] + 1}")
+    places = {name: index for index, name in enumerate(positional) if name}
+    start = first_row(rows, columns, places, separator == SPACES) if positional else None
+    if start is not None:
+        # What stands above the rows and is as wide may be a header that names another order.
+        header = next((rows[n] for n in rows if n < start and len(rows[n]) == width), [])
+        named = locate(columns, header)
+        in_order = all(places.get(name) == index for name, index in named.items())
+        title = separator == SPACES and not named
+        if not header or title or (any_header and in_order):
             return Layout(separator, [], places, start)
     if closest and (not positional or closest.skip <= found.skip):
         found = closest
@@ -137,19 +140,11 @@ def _without_twins(layout: Layout, source: str) -> Layout:
     return layout
 
 
-def _refuse_reordered(
-    header: list[str], columns: Sequence[Column], places: dict[str, int], where: str
-) -> None:
-    for name, index in locate(columns, header).items():
-        if places.get(name) != index:
-            raise InputError(
-                f"{where}: cannot tell which column is which; name them {', '.join(places)}"
-            )
-
-
-def _usual_width(rows: Sequence[Sequence[str]]) -> int:
-    widths = Counter(map(len, rows))
-    return max(widths, key=lambda width: (widths[width], width), default=0)
+def _trimmed(cells: list[str]) -> list[str]:
+    """A spreadsheet pads a title with empty cells."""
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _separator(lines: list[str], separators: Sequence[str]) -> str:
@@ -157,7 +152,7 @@ def _separator(lines: list[str], separators: Sequence[str]) -> str:
     sample = lines[-_SAMPLE:]
     for separator in separators:
         split = [split_line(line, separator) for line in sample]
-        if 2 * sum(len(cells) > 1 for cells in split) < len(sample):
+        if 2 * sum(len(cells) > 1 for cells in split) <= len(sample):
             continue
         if separator == "," and all(
             re.fullmatch(r"[^,]*[^,\s]\s+-?\d+,\d+(\s+[^,\s]+(,\d+)?)*\s*", line)
@@ -166,43 +161,4 @@ def _separator(lines: list[str], separators: Sequence[str]) -> str:
         ):
             continue
         return separator
-    return separators[-1]
-
-
-def _first_row(
-    rows: dict[int, list[str]], columns: Sequence[Column], places: dict[str, int], width: int
-) -> int | None:
-    """The first line that looks like the rows below it, and not like a title or a header."""
-    wanted = [column for column in columns if column.name in places]
-    needed = max((places[column.name] + 1 for column in wanted if column.required), default=1)
-    body = [cells for cells in rows.values() if len(cells) >= needed]
-    counted = [places[column.name] for column in wanted if column.kind != "text"]
-    numbered = [
-        index
-        for index in range(min(width, len(places)))
-        if len(body) > 2
-        and all(_has_digit(cells[index]) for cells in body[1:][-_SAMPLE:] if index < len(cells))
-    ]
-    for number, cells in rows.items():
-        if len(cells) < needed:
-            continue
-        words = {i for i, cell in enumerate(cells) if not (_has_digit(cell) or has_no_value(cell))}
-        if words.isdisjoint(counted) and not (
-            numbered and (words.issuperset(numbered) or _is_odd(cells, body, numbered))
-        ):
-            return number
-    return None
-
-
-def _is_odd(cells: list[str], body: list[list[str]], numbered: list[int]) -> bool:
-    """Words such as `node1 node2` above columns that hold nothing but whole numbers."""
-    rest = [row for row in body[-_SAMPLE:] if row is not cells]
-    return all(
-        not cells[index].isdecimal() and all(row[index].isdecimal() for row in rest if row[index:])
-        for index in numbered[:2]
-        if index < len(cells)
-    )
-
-
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
+    return next((s for s in separators if sample and s in sample[-1]), separators[-1])

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from statistics import median_low
 from typing import Any
@@ -14,9 +15,9 @@ from smartsan.formats.cells import shown
 from smartsan.formats.entries import Entry, entries_of
 from smartsan.formats.fields import Properties
 from smartsan.formats.geometry import to_degrees
+from smartsan.formats.hours import readable_hours
 from smartsan.formats.text import read_text
 from smartsan.model.errors import InputError, explain
-from smartsan.model.hours import check_hours
 from smartsan.model.positions import distance_m
 from smartsan.model.services import CityObject
 
@@ -53,8 +54,14 @@ class Feed:
     origins: dict[str, str] = field(default_factory=dict)
     _waiting: list[tuple[Entry, dict[str, Any]]] = field(default_factory=list)
 
-    def read(self, text: str, source: str) -> None:
-        self.add(entries_of(text, source, self.options.named, self.problems.append))
+    def read(self, text: str, source: str, partial: bool = False) -> None:
+        before = len(self.problems)
+        entries = entries_of(text, source, self.options.named, self.problems.append)
+        first = next(entries, None)
+        if first:
+            self.add(chain([first], entries), partial)
+        elif len(self.problems) == before:
+            raise InputError(f"{source}: holds no objects")
 
     def add(self, entries: Iterable[Entry], partial: bool = False) -> None:
         """An entry with no position, or any `partial` one, waits for `finish` as an update."""
@@ -91,7 +98,7 @@ class Feed:
             self.drop_strays(centre(list(self.objects.values())))
 
     def drop_strays(self, city: tuple[float, float]) -> None:
-        """Leave out what is far from `city` and at 0, 0, or would be in it with lat and lon swapped."""
+        """Leave out what lies at 0, 0, or would be in `city` with lat and lon swapped."""
         for thing in list(self.objects.values()):
             if abs(thing.lat - city[0]) + abs(thing.lon - city[1]) < 1:
                 continue
@@ -130,11 +137,12 @@ class Feed:
                 raise ValueError(_off_the_map(y, x, crs if convert else None))
             fields["lat"], fields["lon"] = lat, lon
         if hours := fields.get("opening_hours"):
-            try:
-                check_hours(str(hours)[:1025])
-            except ValueError:
-                del fields["opening_hours"]
-                self.notes.append(f"{entry.where}: cannot read the opening hours {shown(hours)}")
+            fields["opening_hours"] = readable_hours(str(hours))
+            if fields["opening_hours"] is None:
+                self.notes.append(
+                    f"{entry.where}: cannot read the opening hours {shown(hours)}, "
+                    "so it counts as always open"
+                )
         if self.options.lease_s:
             fields.setdefault("lease_s", self.options.lease_s)
         return fields

@@ -116,7 +116,7 @@ def _records(
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:
     """Whether a cell of several lines is really the end of one row and the start of another."""
-    return len(cells) > 1 and any(
+    return len(cells) > 2 and any(
         "\n" in cell
         and cell.count(separator) == cell.count("\n") * (len(cells) - 1)
         and cell.partition("\n")[0].count(separator) == len(cells) - 1 - index

@@ -162,7 +162,7 @@ def parse_table(
     def refuse(line: int, cause: str) -> None:
         raise InputError(f"{source}, line {line}: {cause}")
 
-    text = text if text.endswith("\n") else text + "\n"
+    text = (text if text.endswith("\n") else text + "\n").replace("\xa0", " ")
     layout = find_layout(text, source, columns, positional, any_header)
     layout = layout or Layout(",", [], {}, text.count("\n"))
     wanted = {column.name: column for column in columns}
