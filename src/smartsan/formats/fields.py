@@ -57,7 +57,8 @@ _OSM_ELEMENTS = {"node", "way", "relation", "multipolygon"}
 # A sculpture that one can sit on is a sculpture first.
 _FURNITURE = {"bench", "drinking_water", "toilets", "post_box", "waste_basket", "shelter"}
 _STATE_WORDS = {
-    "open": "open opened ok on online active working operational available free spacesavailable true",
+    "open": "open opened ok on online active working operational available free "
+    "spacesavailable true",
     "busy": "busy full almostfull occupied crowded",
     "closed": "closed closedabnormal inactive temporarilyclosed permanentlyclosed geschlossen",
     "offline": "offline off error fault outofservice outoforder maintenance false",
@@ -72,17 +73,18 @@ class Properties:
     def __init__(self, values: dict[str, Any], named: Mapping[str, str]) -> None:
         self._values = values
         self._keys = _keys_for(tuple(values))
-        self._chosen = {field: _follow(values, path) for field, path in named.items()}
-
-    def get(self, field: str) -> Any:
-        value = self._chosen.get(field, self._values.get(self._keys.get(field, "")))
-        return (value.strip() or None) if isinstance(value, str) else value
+        self._chosen = named.keys()
+        found = {field: values[key] for field, key in self._keys.items()}
+        found |= {field: _follow(values, path) for field, path in named.items()}
+        self.get = {
+            f: (v.strip() or None) if isinstance(v, str) else v for f, v in found.items()
+        }.get
 
     def point(self, projected: bool) -> Point | None:
-        if "@geometry" in self._values and not self._chosen.keys() & {"lat", "lon", "position"}:
+        if "@geometry" in self._values and not self._chosen & {"lat", "lon", "position"}:
             return point_of(self._values["@geometry"], "coordinates", projected)
         pairs = [("x", "y"), ("lon", "lat")] if projected else [("lon", "lat"), ("x", "y")]
-        if self._chosen.keys() & {"lat", "lon", "position"}:
+        if self._chosen & {"lat", "lon", "position"}:
             pairs = [] if "position" in self._chosen else [("lon", "lat")]
         for x, y in pairs:
             if self.get(x) is not None and self.get(y) is not None:
@@ -200,9 +202,11 @@ def _follow(values: dict[str, Any], path: str) -> Any:
 def _words(value: Any, between: str) -> list[str]:
     if value is None:
         return []
-    parts = value if isinstance(value, list) else re.split(between, str(value))
-    words = (str(part).strip() for part in parts if isinstance(part, str | int))
-    return [word for word in words if word]
+    if isinstance(value, list):
+        words = [str(part) for part in value if isinstance(part, str | int)]
+    else:
+        words = [] if isinstance(value, dict) else re.split(between, str(value))
+    return list(filter(None, map(str.strip, words)))
 
 
 def _in_one_language(name: Any) -> Any:
