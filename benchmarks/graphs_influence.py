@@ -74,7 +74,7 @@ def spreading(graph, repeats):
     import ndlib.models.epidemics  # noqa: F401  Its import is no part of its set-up.
 
     seeds = list(soc_node_rank(graph, top=10))
-    prepare, (network,) = timed(lambda: Network(graph))
+    network = Network(graph)
     random = np.random.default_rng(0)
     jobs = {
         "cascade": lambda: len(independent_cascade(network, seeds, CHANCE, random)),
@@ -89,7 +89,8 @@ def spreading(graph, repeats):
         reach = {"reached": float(np.mean(reached)), "peer_reached": float(np.mean(theirs))}
         rows[kind] = row(ours, peer, "NDlib", 20 if kind == "cascade" else None, **reach)
         if kind == "cascade":
-            rows["cascade with set-up"] = row(ours + prepare, peer + set_up, "NDlib")
+            bare, _ = timed(lambda: independent_cascade(graph, seeds, CHANCE), repeats)
+            rows["cascade with set-up"] = row(bare, peer + set_up, "NDlib")
     return rows
 
 

@@ -51,6 +51,7 @@ def edges(graph):
         "# Nodes: 3 Edges: 3\n1\t2\t0.8\n2\t3\t0.25\n1\t2\t0.1\n",
         "% asym positive\n1 2 0.8 1200\n2 3 0.25 1300\n1 2 0.1 1400\n",
         "1 2 {'weight': 0.8}\n2 3 {'a': 2, 'weight': 0.25, 'b': 1}\n1 2 {'weight': 0.1}\n",
+        "source,target,weight\n1,2.0,0.8\n2,3.0,0.25\n1,2.0,0.1\n",
         "who,whom,how much\n1,2,0.8\n2,3,0.25\n1,2,0.1\n",
     ],
     ids=lambda text: repr(text[:12]),

@@ -115,7 +115,7 @@ def test_flooding_and_a_sure_cascade_are_breadth_first(graph, seeds):
     expected = {node: step for step, layer in layers for node in layer}
     for spread in (flood(graph, seeds), independent_cascade(graph, seeds, probability=1)):
         assert {reached.id: reached.step for reached in spread} == expected
-        assert spread.messages == sum(graph.out_degree(node) for node in expected)
+        assert spread.messages == sum(expected[v] > expected[u] for u, v in graph.edges(expected))
 
 
 @pytest.mark.parametrize(

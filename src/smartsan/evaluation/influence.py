@@ -21,7 +21,8 @@ def ranking_similarity(first: Indices, second: Indices) -> Floats:
     [0.0, 1.0, 1.0]
     """
     in_both_from = np.maximum(np.argsort(first), np.argsort(second))
-    return np.bincount(in_both_from, minlength=len(first)).cumsum() / np.arange(1, len(first) + 1)
+    shared = np.bincount(in_both_from, minlength=len(first)).cumsum()
+    return np.asarray(shared / np.arange(1, len(first) + 1))
 
 
 def centrality_rankings(graph: Graph[str]) -> dict[str, Indices]:
@@ -35,7 +36,9 @@ def criteria_rankings(influence: Influence) -> dict[str, Indices]:
     graph = influence.graph
     known = {name: x for name, x in influence.criteria.items() if not np.isnan(x).all()}
     return {
-        name: best_first(np.bincount(graph.source, np.nan_to_num(values), len(graph.ids)))
+        name: best_first(
+            np.bincount(graph.source, np.nan_to_num(values), len(graph.ids)).astype(float)
+        )
         for name, values in (known | {"influence": graph.weight}).items()
     }
 

@@ -13,7 +13,7 @@ from smartsan.formats.graphml import parse_graphml
 from smartsan.formats.table import Column, Table, parse_table
 from smartsan.formats.text import read_text
 from smartsan.model.errors import InputError
-from smartsan.model.graphs import Graph
+from smartsan.model.graphs import Graph, named_graph
 
 SOURCE = Column("source", ("from", "src", "source id", "from id", "from node id", "node 1"))
 TARGET = Column("target", ("to", "dst", "target id", "to id", "to node id", "node 2"))
@@ -52,7 +52,16 @@ def _parse_edge_list(text: str, name: str) -> Graph[str]:
     weight = table.numbers("weight", low=0) if "weight" in table else np.ones(len(table))
     for row in np.flatnonzero(np.isnan(weight))[:1]:
         raise table.error(int(row), "no weight, though other edges have one")
-    return _as_typed(Graph(ids, source, target, weight, None), table)
+    return _as_typed(_with_whole_ids(Graph(ids, source, target, weight, None)), table)
+
+
+def _with_whole_ids(graph: Graph[str]) -> Graph[str]:
+    """A data frame may write the node 7 as 7.0, even in one column and not in the other."""
+    whole = [node.removesuffix(".0") for node in graph.ids]
+    if whole == graph.ids or not all(map(str.isdecimal, whole)):
+        return graph
+    sources, targets = ([whole[i] for i in end.tolist()] for end in (graph.source, graph.target))
+    return named_graph(sources, targets, graph.weight, directed=None)
 
 
 def _as_typed(graph: Graph[str], table: Table) -> Graph[str]:

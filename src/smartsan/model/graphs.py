@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
+from itertools import chain, compress, count
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -88,22 +88,28 @@ def named_graph(
 AnyGraph: TypeAlias = "Graph[Node] | nx.Graph[Node]"
 
 
-def as_graph(graph: "AnyGraph[Node]", weight: str = "weight") -> Graph[Node]:
+def as_graph(graph: "AnyGraph[Node]", weight: str | None = "weight") -> Graph[Node]:
     """Any of NetworkX's four kinds of graph as arrays. An edge with no `weight` weighs 1."""
     if isinstance(graph, Graph):
         return graph
     ids = list(graph)
-    number = {node: i for i, node in enumerate(ids)}
     rows: list[Any] = [row for _, row in graph.adjacency()]
     source = np.repeat(np.arange(len(ids)), np.fromiter(map(len, rows), np.intp, len(rows)))
-    target = np.fromiter(map(number.__getitem__, chain.from_iterable(rows)), np.intp, len(source))
-    edges = [edge for row in rows for edge in row.values()]
-    if not graph.is_directed():
-        once = np.flatnonzero(source <= target)
-        source, target, edges = source[once], target[once], [edges[i] for i in once.tolist()]
+    neighbours = chain.from_iterable(rows)
+    if ids == list(range(len(ids))):
+        target = np.fromiter(neighbours, np.intp, len(source))
+    else:
+        number = {node: i for i, node in enumerate(ids)}
+        target = np.fromiter(map(number.__getitem__, neighbours), np.intp, len(source))
+    once = graph.is_directed() | (source <= target)
+    source, target = source[once], target[once]
+    edges: Iterable[Any] = compress(
+        chain.from_iterable(row.values() for row in rows), once.tobytes()
+    )
     if graph.is_multigraph():
-        repeats = np.fromiter(map(len, edges), np.intp, len(edges))
+        edges = list(edges)
+        repeats = np.fromiter(map(len, edges), np.intp, len(source))
         source, target = np.repeat(source, repeats), np.repeat(target, repeats)
-        edges = [edge for parallel in edges for edge in parallel.values()]
-    weights = np.array([edge.get(weight, 1.0) for edge in edges], np.float64)
-    return Graph(ids, source, target, weights, graph.is_directed())
+        edges = chain.from_iterable(parallel.values() for parallel in edges)
+    weights = [edge.get(weight, 1.0) for edge in edges] if weight else np.ones(len(source))
+    return Graph(ids, source, target, np.asarray(weights, np.float64), graph.is_directed())

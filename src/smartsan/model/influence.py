@@ -3,10 +3,15 @@
 import math
 from typing import Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from smartsan.model.base import Model, Unit
 from smartsan.model.errors import InputError, explain
+
+RAT1, RAT2 = 0.4, 0.5
+HALF_DISTANCE_M = 1_000_000.0
+"""Equation 1 divides a distance in kilometres by 1000."""
+MAX_SEEDS = 1000
 
 
 class CriteriaWeights(Model):
@@ -22,6 +27,16 @@ class CriteriaWeights(Model):
         if not math.isclose(sum(self.model_dump().values()), 1, abs_tol=1e-6):
             raise ValueError("the four weights must add up to 1")
         return self
+
+
+class InfluenceSettings(Model):
+    weights: CriteriaWeights = Field(default_factory=CriteriaWeights)
+    half_distance_m: float = Field(
+        HALF_DISTANCE_M, gt=0, description="The distance at which closeness in space halves"
+    )
+    top: int = Field(5, ge=1, le=MAX_SEEDS, description="K: the users who seed an announcement")
+    rat1: Unit = Field(RAT1, description="RAT1: the least influence that a seed needs on a friend")
+    rat2: Unit = Field(RAT2, description="RAT2: the least summed probability at later steps")
 
 
 def parse_weights(text: str) -> CriteriaWeights:

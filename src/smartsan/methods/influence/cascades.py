@@ -24,7 +24,7 @@ def independent_cascade(
     """A node gets one try at each neighbour, with `probability` or else the edge's influence."""
     if probability is not None and not 0 <= probability <= 1:
         raise InputError("probability must lie between 0 and 1")
-    network, random = as_network(graph), np.random.default_rng(seed)
+    network, random = as_network(graph, probability is None), np.random.default_rng(seed)
 
     def accept(_: int, nodes: Indices, offers: Floats) -> tuple[Indices, Floats]:
         chance = offers if probability is None else probability
@@ -50,7 +50,7 @@ def linear_threshold(
     network = as_network(graph)
     influence, size = network.influence, len(network.ids)
     thresholds = 1 - np.random.default_rng(seed).random(size) if threshold is None else threshold
-    lacking = thresholds * np.maximum(np.ones(size) @ influence, 1)
+    lacking = thresholds * np.maximum(np.bincount(influence.indices, influence.data, size), 1)
 
     def accept(_: int, nodes: Indices, offers: Floats) -> tuple[Indices, Floats]:
         np.subtract.at(lacking, nodes, offers)

@@ -9,7 +9,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from smartsan.methods.influence.sparse import Floats, Indices, Matrix, batches, pattern, rows_of
+from smartsan.methods.influence.sparse import (
+    Floats,
+    Indices,
+    Matrix,
+    batches,
+    pattern,
+    rows_of,
+    times,
+)
 
 DAMPING = 0.5
 """The paper's setting for PageRank."""
@@ -28,7 +36,7 @@ def pivots(weights: Matrix) -> Indices:
 
 def degree(weights: Matrix) -> Floats:
     """The weighted out-degree."""
-    return weights @ np.ones(weights.shape[0])
+    return times(weights, np.ones(weights.shape[0]))
 
 
 def closeness(weights: Matrix) -> Floats:
@@ -71,7 +79,7 @@ def pagerank(weights: Matrix) -> Floats:
     share = np.divide(DAMPING, out, out=np.zeros(len(out)), where=out > 0)
     score = np.ones(len(out))
     for _ in range(40):  # Each step halves the error.
-        score = 1 + into @ (score * share)
+        score = 1 + times(into, score * share)
     return np.asarray(score / score.sum())
 
 
@@ -79,7 +87,7 @@ def eigenvector(weights: Matrix) -> Floats:
     """By power iteration over unweighted incoming edges, with the paper's 100 steps."""
     into, score = pattern(weights).T.tocsr(), np.ones(weights.shape[0])
     for _ in range(EIGENVECTOR_STEPS):
-        score += into @ score
+        score += times(into, score)
         score /= np.linalg.norm(score)
     return score
 

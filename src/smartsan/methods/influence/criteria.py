@@ -19,16 +19,17 @@ from smartsan.methods.influence.sparse import (
     values_at,
     with_values,
 )
+from smartsan.model.influence import HALF_DISTANCE_M
 from smartsan.model.positions import EARTH_RADIUS_M
 
-HALF_DISTANCE_M = 1_000_000.0
-"""Equation 1 divides a distance in kilometres by 1000."""
 GENERATION_YEARS = 20
 _YEARS = re.compile(r"age|birth.?year|year.?of.?birth|born")
 
 
 def _ratio(top: Floats, bottom: Floats, otherwise: float = math.nan) -> Floats:
-    return np.divide(top, bottom, out=np.full(len(top), otherwise), where=bottom != 0)
+    ratio = np.full(len(top), otherwise)
+    np.divide(top, bottom, out=ratio, where=bottom != 0)
+    return ratio
 
 
 def space_similarity(here: Floats, there: Floats, half_m: float = HALF_DISTANCE_M) -> Floats:

@@ -21,11 +21,11 @@ from smartsan.methods.influence.sparse import (
 )
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import Graph, Node, as_graph
+from smartsan.model.influence import RAT1, RAT2
 
 if TYPE_CHECKING:
     from smartsan.model.graphs import AnyGraph
 
-RAT1, RAT2 = 0.4, 0.5
 ROUNDING = 1e-12
 """0.7 × 0.8 meets a threshold of 0.56, although in binary it falls just short."""
 
@@ -45,7 +45,7 @@ class Spread(Generic[Node]):
     step: Indices
     probability: Floats
     messages: int
-    """How many offers went from one node to another."""
+    """The offers made. Under every model, none goes to a node reached at an earlier step."""
 
     def __len__(self) -> int:
         return len(self.node)
@@ -70,8 +70,8 @@ class Network(Generic[Node]):
     add up to at most 1.
     """
 
-    def __init__(self, graph: "AnyGraph[Node]") -> None:
-        edges: Graph[Node] = as_graph(graph)
+    def __init__(self, graph: "AnyGraph[Node]", weight: str | None = "weight") -> None:
+        edges: Graph[Node] = as_graph(graph, weight)
         self.ids = edges.ids
         self.scale = max(1.0, float(edges.weight.max(initial=0)))
         weights = checked_weights(replace(edges, weight=edges.weight / self.scale))
@@ -101,11 +101,12 @@ class Network(Generic[Node]):
         while len(front) and (steps is None or len(fronts) < steps):
             waiting[front] = False
             sender, edge = entries(edges, front)
-            messages += len(edge)
-            news = waiting[edges.indices[edge]]
+            listener = edges.indices[edge].astype(np.intp)
+            news = np.flatnonzero(waiting[listener])
             edge = edge[news]
+            messages += len(edge)
             offers = probabilities[-1][sender[news]] * edges.data[edge]
-            front, probability = accept(len(fronts) + 1, edges.indices[edge], offers)
+            front, probability = accept(len(fronts) + 1, listener[news], offers)
             fronts.append(front)
             probabilities.append(probability)
         step = np.arange(1, len(fronts) + 1).repeat([len(front) for front in fronts])
@@ -114,8 +115,8 @@ class Network(Generic[Node]):
         )
 
 
-def as_network(graph: "AnyGraph[Node] | Network[Node]") -> Network[Node]:
-    return graph if isinstance(graph, Network) else Network(graph)
+def as_network(graph: "AnyGraph[Node] | Network[Node]", weighted: bool = True) -> Network[Node]:
+    return graph if isinstance(graph, Network) else Network(graph, "weight" if weighted else None)
 
 
 def distinct(nodes: Indices) -> Indices:
@@ -166,7 +167,7 @@ def flood(
     graph: "AnyGraph[Node] | Network[Node]", seeds: Iterable[Node], steps: int | None = None
 ) -> Spread[Node]:
     """Everybody who hears tells all their neighbours."""
-    network = as_network(graph)
+    network = as_network(graph, weighted=False)
     return network.run(network.influence, seeds, lambda _, nodes, __: certainly(nodes), steps)
 
 

@@ -12,6 +12,7 @@ from smartsan.methods.influence.sparse import (
     pattern,
     product_in_batches,
     rows_of,
+    times,
 )
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import Graph, Node, as_graph
@@ -21,7 +22,11 @@ if TYPE_CHECKING:
 
 
 def soc_node_rank(
-    graph: "AnyGraph[Node]", *, count_shared: bool = False, top: int | None = None
+    graph: "AnyGraph[Node]",
+    *,
+    count_shared: bool = False,
+    top: int | None = None,
+    weight: str | None = "weight",
 ) -> dict[Node, float]:
     """The nodes and their scores, best first.
 
@@ -32,7 +37,7 @@ def soc_node_rank(
     >>> soc_node_rank(nx.karate_club_graph(), top=2)
     {2: 54.0, 8: 54.0}
     """
-    edges = as_graph(graph)
+    edges = as_graph(graph, weight if isinstance(graph, Graph) or graph.is_directed() else None)
     scores = graph_scores(edges, count_shared)
     order = best_first(scores)[:top]
     nodes = map(edges.ids.__getitem__, order.tolist())
@@ -50,8 +55,8 @@ def checked_weights(graph: Graph[Node]) -> Matrix:
 def graph_scores(graph: Graph[Node], count_shared: bool = False) -> Floats:
     weights = checked_weights(graph)
     influence = pattern(weights) if graph.directed is False else weights
-    direct = influence @ np.ones(influence.shape[0])
-    second_hand = influence @ direct
+    direct = times(influence, np.ones(influence.shape[0]))
+    second_hand = times(influence, direct)
     if not count_shared:
         second_hand = np.maximum(second_hand - _through_triangles(influence), 0)
     return direct + second_hand

@@ -20,6 +20,10 @@ def rows_of(matrix: Matrix) -> Indices:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
+def times(matrix: Matrix, vector: Floats) -> Floats:
+    return np.asarray(matrix @ vector)
+
+
 def with_values(matrix: Matrix, values: Floats) -> Matrix:
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
@@ -57,5 +61,5 @@ def batches(costs: Floats) -> Iterator[slice]:
 
 def product_in_batches(left: Matrix, right: Matrix) -> Iterator[tuple[slice, Matrix]]:
     """`left @ right`, some rows at a time."""
-    for rows in batches(pattern(left) @ np.diff(right.indptr).astype(np.float64)):
+    for rows in batches(times(pattern(left), np.diff(right.indptr).astype(np.float64))):
         yield rows, left[rows] @ right

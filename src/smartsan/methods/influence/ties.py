@@ -17,7 +17,7 @@ from smartsan.methods.influence.sparse import (
 )
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import Graph
-from smartsan.model.influence import CriteriaWeights
+from smartsan.model.influence import HALF_DISTANCE_M, CriteriaWeights
 from smartsan.model.people import People
 
 NEIGHBOURS = 3
@@ -45,7 +45,7 @@ class Influence:
 def influence_between(
     people: People,
     weights: CriteriaWeights | None = None,
-    half_distance_m: float = criteria.HALF_DISTANCE_M,
+    half_distance_m: float = HALF_DISTANCE_M,
     neighbours: int = NEIGHBOURS,
 ) -> Influence:
     """Influence along every tie, declared or shown by a share.
