@@ -1,0 +1,1 @@
+"""What the fault tests and the fault benchmarks share."""
