@@ -126,3 +126,14 @@ def test_a_bad_folder_names_its_fault(tmp_path, changes, message):
 def test_bad_weights_are_refused(text):
     with pytest.raises(InputError, match="weights"):
         parse_weights(text)
+
+
+def test_no_trust_is_no_tie_even_between_friends(tmp_path):
+    files = folder(tmp_path, friends="user,friend\nu,v\n", trust="user,trustee,trust\nv,u,0\n")
+    assert list(influence_between(read_people(files)).graph.to_networkx().edges) == [("v", "u")]
+
+
+def test_a_missing_position_is_the_last_check_in(tmp_path):
+    visits = "user,place,time\nw,a,1\nu,b,2\nw,b,3\n"
+    files = folder(tmp_path, places="id,lat,lon\na,1,2\nb,3,4\n", visits=visits)
+    assert read_people(files).positions.tolist() == [[10, 10], [20, 20], [3, 4]]

@@ -1,7 +1,7 @@
 """A folder of tables about people: who they are, what they rated, and whom they listen to."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from smartsan.formats.columns import ITEM, LAT, LON, RATING, USER, plain
+from smartsan.formats.columns import ITEM, LAT, LON, USER, plain
+from smartsan.formats.ratings import read_ratings, read_trust
 from smartsan.formats.table import Column, Table, read_table
+from smartsan.formats.visits import CheckIns, read_check_ins, read_friends
 from smartsan.model.errors import InputError
 from smartsan.model.people import People
 
@@ -20,14 +22,12 @@ FILES = {
     "friends": ("friends", "friendships"),
     "trust": ("trust",),
     "shares": ("shares",),
+    "visits": ("visits",),
 }
 DEMOGRAPHICS = ("age", "birth year", "year of birth", "gender", "sex", "occupation", "activity")
 """The paper's age, gender and occupation, under their usual names."""
 
 _PERSON = Column("user", (*USER.aliases, "id"))
-_TRUSTER = Column("user", (*USER.aliases, "truster", "trustor", "source", "from"))
-_OTHER = Column("other", ("friend", "friend id", "trustee", "target", "to"))
-_VALUE = Column("trust", ("value", "weight"), "number", required=False)
 _SHARE = (
     Column("sender", ("from", "source", *USER.aliases)),
     Column("receiver", ("to", "target", "recipient", "friend")),
@@ -39,8 +39,8 @@ class _Numbers:
     def __init__(self) -> None:
         self.of: defaultdict[str, int] = defaultdict(count().__next__)
 
-    def __call__(self, table: Table, column: str) -> NDArray[np.intp]:
-        return np.fromiter(map(self.of.__getitem__, table.text(column)), np.intp, len(table))
+    def __call__(self, names: Sequence[str]) -> NDArray[np.intp]:
+        return np.fromiter(map(self.of.__getitem__, names), np.intp, len(names))
 
 
 def read_people(
@@ -51,18 +51,19 @@ def read_people(
     users = None
     if "users" in paths:
         users = read_table(paths["users"], [_PERSON, LAT.optional(), LON.optional()], others=True)
-        for row in np.flatnonzero(people(users, "user") != np.arange(len(users)))[:1]:
+        for row in np.flatnonzero(people(users.text("user")) != np.arange(len(users)))[:1]:
             raise users.error(int(row), f"the user {users.text('user')[row]!r} is listed twice")
     elif demographics:
         raise InputError(f"{folder}: no users.csv to take demographics from")
     ratings = _ratings(paths["ratings"], people, max_rating) if "ratings" in paths else None
-    ties = [_ties(paths[kind], people, kind) for kind in ("friends", "trust") if kind in paths]
+    ties = _ties(paths, people)
+    check_ins = read_check_ins(folder) if "visits" in paths else None
     shares = _shares(paths["shares"], people) if "shares" in paths else None
     size = len(people.of)
     return People(
         ids=list(people.of),
-        ties=_last_stays(np.concatenate(ties), size, size) if ties else None,
-        positions=None if users is None else _positions(users, size),
+        ties=_last_stays(ties, size, size) if len(ties) else None,
+        positions=_positions(users, check_ins, people),
         ratings=None if ratings is None else _last_stays(ratings, size, len(ratings)),
         demographics=None if users is None else _demographics(users, demographics, size),
         shares=shares,
@@ -81,31 +82,34 @@ def _find(folder: Path) -> dict[str, Path]:
             named = stem in names and suffix in ("csv", "tsv", "txt", "dat")
             if named and paths.setdefault(kind, path) != path:
                 raise InputError(f"{folder}: both {paths[kind].name} and {path.name} hold {kind}")
-    if paths.keys() <= {"users"}:
+    if paths.keys() <= {"users", "visits"}:
         raise InputError(f"{folder}: needs a ratings.csv, friends.csv, trust.csv or shares.csv")
     return paths
 
 
 def _ratings(path: Path, people: _Numbers, highest: float | None) -> NDArray[np.float64]:
-    table = read_table(path, [USER, ITEM, RATING], positional=("user", "item", "rating"))
-    values = table.numbers("rating", low=0, high=np.inf if highest is None else highest)
-    scaled = values / (highest or values.max() or 1)
-    return np.column_stack([people(table, "user"), _Numbers()(table, "item"), scaled])
+    ratings = read_ratings(path)
+    # A scale that starts below 0, such as -10 to 10, is moved up to start at 0.
+    low, high = min(0, ratings.values.min()), ratings.values.max()
+    if highest is not None and high > highest:
+        raise InputError(f"{path}: holds a rating of {high:g}, above the top of {highest:g}")
+    scaled = (ratings.values - low) / ((highest or high) - low or 1)
+    return np.column_stack([people(ratings.users), _Numbers()(ratings.items), scaled])
 
 
-def _ties(path: Path, people: _Numbers, kind: str) -> NDArray[np.float64]:
-    """Rows of (trusted, truster, value). A friendship holds both ways."""
-    table = read_table(path, [_TRUSTER, _OTHER, _VALUE], positional=("user", "other", "trust"))
-    user, other = people(table, "user"), people(table, "other")
-    value = table.numbers("trust", low=0, high=1)
-    ties = np.column_stack([other, user, value])
-    return np.concatenate([ties[:, [1, 0, 2]], ties]) if kind == "friends" else ties
+def _ties(paths: Mapping[str, Path], people: _Numbers) -> NDArray[np.float64]:
+    """Rows of (speaker, listener, the listener's trust). A friendship holds both ways."""
+    friends = read_friends(paths["friends"]) if "friends" in paths else []
+    ties = [(u, v, np.nan) for pair in friends for u, v in (pair, pair[::-1])]
+    if "trust" in paths:
+        ties += [(trust.other, trust.user, trust.value) for trust in read_trust(paths["trust"])]
+    return np.array([(people.of[u], people.of[v], value) for u, v, value in ties]).reshape(-1, 3)
 
 
 def _shares(path: Path, people: _Numbers) -> NDArray[np.intp]:
     table = read_table(path, _SHARE, positional=[column.name for column in _SHARE])
-    ends = people(table, "sender"), people(table, "receiver")
-    return np.column_stack([*ends, _Numbers()(table, "content")])
+    ends = people(table.text("sender")), people(table.text("receiver"))
+    return np.column_stack([*ends, _Numbers()(table.text("content"))])
 
 
 def _last_stays(
@@ -116,10 +120,22 @@ def _last_stays(
     return csr_array((rows[::-1, 2][last], (row[last], column[last])), shape=(height, width))
 
 
-def _positions(users: Table, size: int) -> NDArray[np.float64]:
-    positions = np.full((size, 2), np.nan)
-    positions[: len(users), 0] = users.numbers("lat", -90, 90)
-    positions[: len(users), 1] = users.numbers("lon", -180, 180)
+def _positions(
+    users: Table | None, check_ins: CheckIns | None, people: _Numbers
+) -> NDArray[np.float64]:
+    """As the users' table says, or else at the person's last check-in."""
+    positions = np.full((len(people.of), 2), np.nan)
+    if check_ins:
+        for user, place in {user: place for user, place, _ in check_ins.visits}.items():
+            if user in people.of:
+                positions[people.of[user]] = (
+                    check_ins.places[place].lat,
+                    check_ins.places[place].lon,
+                )
+    if users:
+        stated = np.column_stack([users.numbers("lat", -90, 90), users.numbers("lon", -180, 180)])
+        known = np.flatnonzero(~np.isnan(stated).any(axis=1))
+        positions[known] = stated[known]
     return positions
 
 

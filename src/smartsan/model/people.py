@@ -17,7 +17,7 @@ class People:
 
     ids: Sequence[str]
     ties: "csr_array[np.float64, tuple[int, int]] | None" = None
-    """An entry (u, v) says that v listens to u. Its value is v's trust in u, or NaN."""
+    """An entry (u, v) says that v listens to u, and holds v's trust in u or NaN. 0 is no tie."""
     positions: NDArray[np.float64] | None = None
     """Rows of (lat, lon), NaN where unknown."""
     ratings: "csr_array[np.float64, tuple[int, int]] | None" = None

@@ -31,11 +31,11 @@ def city_people(city: City) -> People:
         declared = city.trusted_by(user).items()
         trust.update(((number[other], v), value) for other, value in declared if other in number)
     ends, values = np.array(list(trust), np.intp).reshape(-1, 2), np.array(list(trust.values()))
-    speakers, listeners = ends[values > 0].T
+    speakers, listeners = ends.T
     positions = [(p.lat, p.lon) if p else (math.nan, math.nan) for p in map(city.position, owners)]
     return People(
         ids,
-        ties=csr_array((values[values > 0], (speakers, listeners)), shape=(len(ids), len(ids))),
+        ties=csr_array((values, (speakers, listeners)), shape=(len(ids), len(ids))),
         positions=np.array(positions).reshape(-1, 2),
         ratings=rating_matrix(city)[np.array([city.people.find(user) for user in ids], np.intp)],
         demographics=[city.users[user].demographics for user in ids],

@@ -122,7 +122,7 @@ def _what_is_missing(values: Mapping[str, Floats]) -> list[str]:
 def _ties(people: People) -> Matrix:
     ends = [np.zeros((0, 2), np.intp)]
     if people.ties is not None:
-        ends.append(np.c_[rows_of(people.ties), people.ties.indices])
+        ends.append(np.c_[rows_of(people.ties), people.ties.indices][people.ties.data != 0])
     if people.shares is not None:
         ends.append(people.shares[:, :2])
     u, v = np.concatenate(ends).T
