@@ -22,8 +22,9 @@ _B = Column(
 )
 _START = Column("time", ("start", "start time", "begin", "time start", *TIME.aliases), "time")
 _END = Column("end", ("end time", "stop", "until", "time end"), "time", required=False)
-_DURATION = Column("duration", ("duration s", "seconds", "length"), "number", required=False)
+DURATION = Column("duration", ("duration s", "seconds", "length"), "number", required=False)
 _STATE = Column("state", ("status",), required=False)
+_CLASSES = Column("class a", required=False), Column("class b", required=False)
 _EVENT = re.compile(r"^\W*[\d.,]+\W+CONN\W", re.MULTILINE | re.IGNORECASE)
 _UNIT_S = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "min": 60.0, "minutes": 60.0, "h": 3600.0}
 
@@ -36,8 +37,8 @@ def read_trace(path: Path) -> Trace:
         table = parse_table(text, str(path), columns, positional=[c.name for c in columns])
         table = table.where([event.upper() == "CONN" for event in table.text("event")])
     else:
-        columns = [_START, _A, _B, _END, _DURATION, _STATE]
-        order = ("time", "a", "b", "state", "duration")
+        columns = [_START, _A, _B, _END, DURATION, _STATE, *_CLASSES]
+        order = ("time", "a", "b", *(column.name for column in _CLASSES))
         table = parse_table(text, str(path), columns, positional=order)
     if not len(table):
         raise InputError(f"{path}: holds no contacts")
@@ -46,7 +47,7 @@ def read_trace(path: Path) -> Trace:
     for row in np.flatnonzero((a == b) | ("" in ids) & (np.minimum(a, b) == 0))[:1]:
         raise table.error(int(row), "a contact needs two different nodes")
     time = table.times("time")
-    if "state" in table and (table.has_header or "event" in table):
+    if "state" in table:
         rows, end = _ups_and_downs(table, np.minimum(a, b) * len(ids) + np.maximum(a, b), time)
         return merge_sightings(sorted(ids), a[rows], b[rows], time[rows], end)
     return merge_sightings(sorted(ids), a, b, *_intervals(table, time))
@@ -66,11 +67,19 @@ def write_one(trace: Trace, path: Path) -> None:
     path.write_text("".join(lines), encoding="utf-8")
 
 
+def durations(table: Table) -> NDArray[np.float64]:
+    """The `DURATION` column in seconds. Its heading may name a unit: `duration (min)`."""
+    unit = re.search(r"[(\[](.*)[)\]]", table.heading("duration").lower())
+    if unit and unit[1] not in _UNIT_S:
+        raise table.error(0, f"{table.heading('duration')}: give it in s, min or h")
+    return table.numbers("duration", low=0) * _UNIT_S[unit[1] if unit else "s"]
+
+
 def _intervals(
     table: Table, time: NDArray[np.float64]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     if not table.has_header:
-        fourth = set(table.text("state")) if "duration" not in table else {""}
+        fourth = set(table.text("class a")) if "class b" not in table else {""}
         if all(re.fullmatch(r"[\d.,]+|up|down", cell.lower()) for cell in fourth):
             raise table.error(
                 0, "cannot tell what the four columns are; add a header such as start,end,a,b"
@@ -79,10 +88,7 @@ def _intervals(
     if "end" in table:
         end = table.times("end")
     elif "duration" in table:
-        unit = re.search(r"[(\[](.*)[)\]]", table.heading("duration").lower())
-        if unit and unit[1] not in _UNIT_S:
-            raise table.error(0, f"{table.heading('duration')}: give it in s, min or h")
-        end = time + table.numbers("duration", low=0) * _UNIT_S[unit[1] if unit else "s"]
+        end = time + durations(table)
     elif [plain(table.heading(name)) for name in ("time", "a", "b")] == ["t", "i", "j"]:
         return time - SLOT_S, time
     else:

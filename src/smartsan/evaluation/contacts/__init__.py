@@ -1,0 +1,1 @@
+"""The testbed for device methods: replay contacts, and question the devices as they learn."""

@@ -1,0 +1,119 @@
+"""Judges a method on a stage, beside full knowledge and no exchange."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from time import process_time
+from typing import Any
+
+import numpy as np
+
+from smartsan.evaluation.contacts.replay import Progress, replay
+from smartsan.evaluation.contacts.stage import Stage
+from smartsan.evaluation.contacts.task import Metrics
+from smartsan.methods.opportunistic.catalogue import DeviceMethod
+from smartsan.methods.opportunistic.device import Device, Outfit
+from smartsan.methods.opportunistic.facts import Facts, Indices
+from smartsan.model.experiments import Replay
+
+CONTACTS, FULL, NONE = "contacts", "full-knowledge", "no-exchange"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    curves: dict[str, list[Metrics]]
+    """For each kind of knowledge, a point for each checkpoint."""
+    timing: dict[str, float]
+
+
+class Trial:
+    """One method's devices on a stage."""
+
+    def __init__(self, stage: Stage, method: DeviceMethod, setup: Replay, seed: int) -> None:
+        self._stage, self._setup, self._seed = stage, setup, seed
+        personal = Outfit(stage.task.scale, setup.memory_bytes)
+        carrier = Outfit(stage.task.scale, setup.memory_bytes, carrier=True)
+        self.devices = {name: method.device(name, personal) for name in stage.everything.authors}
+        for name, device in self.devices.items():
+            device.trust = stage.trust.get(name, {})
+        on_node = {node: [user] for node, user in stage.mapping.items()} | stage.fakes
+        self._cast = [
+            [self.devices[name] for name in on_node.get(node, ())]
+            or [method.device(f"carrier {node}", carrier)]
+            for node in stage.trace.nodes
+        ]
+        author = stage.everything.author
+        self._place_in_log = np.arange(len(author)) - np.searchsorted(author, author)
+        self._number = {name: n for n, name in enumerate(stage.everything.authors)}
+
+    def checkpoints(self) -> Iterator[Progress]:
+        """Evenly spaced in time, the last at the end of the trace."""
+        trace, setup = self._stage.trace, self._setup
+        stops = np.linspace(trace.start[0], trace.end.max(), setup.checkpoints + 1)[1:]
+        births = ((time, self.devices[user], facts) for time, user, facts in self._stage.births)
+        return replay(trace, self._cast, births, stops.tolist(), setup, setup.cut, self._seed)
+
+    def lengths(self, held: Mapping[str, int]) -> Indices:
+        lengths = np.zeros(len(self._number) + 1, dtype=np.intp)
+        lengths[[self._number.get(author, -1) for author in held]] = list(held.values())
+        return lengths
+
+    def known(self, lengths: Indices) -> Facts:
+        """The starts of the logs as columns, cut from one table rather than built each time."""
+        everything = self._stage.everything
+        return everything.where(np.flatnonzero(self._place_in_log < lengths[everything.author]))
+
+
+class Examiner:
+    """Questions devices, but not one whose knowledge is what it was the last time."""
+
+    def __init__(self, stage: Stage, trial: Trial) -> None:
+        self._task, self._trial = stage.task, trial
+        self._asked_at: dict[str, bytes] = {}
+        self._last: tuple[bytes, Facts] | None = None
+        self.answers: dict[str, Any] = {}
+        self.questioned = 0
+
+    def question(self, device: Device[Any], lengths: Indices) -> None:
+        state = lengths.tobytes()
+        if self._asked_at.get(device.name) != state:
+            if self._last is None or self._last[0] != state:
+                self._last = state, self._trial.known(lengths)
+            self.answers[device.name] = self._task.answer(device, self._last[1])
+            self._asked_at[device.name] = state
+            self.questioned += 1
+
+
+def held_by(device: Device[Any]) -> dict[str, int]:
+    return {author: len(device.logs[author]) for author in device.sources()}
+
+
+def judge(stage: Stage, method: DeviceMethod, setup: Replay, seed: int) -> Verdict:
+    trial = Trial(stage, method, setup, seed)
+    examiners = {kind: Examiner(stage, trial) for kind in (CONTACTS, FULL, NONE)}
+    curves: dict[str, list[Metrics]] = {kind: [] for kind in examiners}
+    judged = [trial.devices[user] for user in stage.judged]
+    exchanging = scoring = 0.0
+    began = resumed = process_time()
+    for progress in trial.checkpoints():
+        paused = process_time()
+        exchanging += paused - resumed
+        for device in judged:
+            examiners[CONTACTS].question(device, trial.lengths(held_by(device)))
+        scoring += process_time() - paused
+        published = {name: len(device.logs[name]) for name, device in trial.devices.items()}
+        everyone = trial.lengths(published)
+        for device in judged:
+            examiners[FULL].question(device, everyone)
+            examiners[NONE].question(device, trial.lengths({device.name: published[device.name]}))
+        spent = {CONTACTS: progress.bytes, FULL: None, NONE: 0}
+        for kind, examiner in examiners.items():
+            metrics = stage.task.measure(examiner.answers, examiners[FULL].answers)
+            elapsed = progress.time - float(stage.trace.start[0])
+            curves[kind].append({"time_s": elapsed, **metrics, "bytes": spent[kind]})
+        resumed = process_time()
+    timing = {
+        "seconds": process_time() - began,
+        "exchange_ms_per_contact": 1000 * exchanging / progress.meetings,
+        "scoring_ms_per_device": 1000 * scoring / examiners[CONTACTS].questioned,
+    }
+    return Verdict(curves, timing)

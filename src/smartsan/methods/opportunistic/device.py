@@ -1,0 +1,221 @@
+"""A device's knowledge, and its side of an exchange. Each method is a subclass."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Generic, TypeVar
+
+from smartsan.methods.opportunistic.facts import Facts, Scores
+from smartsan.methods.opportunistic.messages import (
+    Ask,
+    Fact,
+    Log,
+    Message,
+    Offer,
+    Parcel,
+    Want,
+    fitting,
+    size,
+)
+from smartsan.model.devices import MethodSettings
+
+S = TypeVar("S", bound=MethodSettings)
+
+_SUMMARY_SHARE = 3
+"""An offer or a want takes at most a third of the room that is left, so facts get the rest."""
+_ENVELOPE = size(Offer(10**15, {}, False))
+
+
+@dataclass(frozen=True)
+class Outfit:
+    scale: tuple[float, float] = (0.0, 1.0)
+    memory_bytes: int | None = None
+    carrier: bool = False
+    """A carrier has no user, and hands on all that it is handed."""
+    clock: int = 0
+    """A device that starts again must start above its old clock, which peers remember."""
+
+
+class _Link:
+    """What a device remembers of one peer."""
+
+    __slots__ = ("lacking", "read_to", "room", "up_to_date")
+
+    def __init__(self) -> None:
+        self.read_to = 0
+        self.lacking: dict[str, int] = {}
+        self.room = 0
+        self.up_to_date = False
+
+
+class Device(Generic[S]):
+    """Call `open` when a peer comes in range and `handle` for each of its messages.
+
+    Send the peer whatever they return. A message may be lost at any point: what it held is asked
+    for again at the next contact.
+    """
+
+    def __init__(self, name: str, settings: S, outfit: Outfit = Outfit()) -> None:
+        self.name, self.settings, self.outfit = name, settings, outfit
+        self.logs: dict[str, Log] = {name: ()}
+        self.trust: Mapping[str, float] = {}
+        self.sent_bytes = 0
+        self._clock = outfit.clock
+        self._shelf: dict[str, tuple[int, int, str | None]] = {}
+        """The logs on offer, oldest change first: its time, the log's length, who brought it."""
+        self._links: dict[str, _Link] = {}
+        self._held_bytes: dict[str, int] = {}
+        self._memory_used = 0
+
+    def score(self, known: Facts) -> Scores:
+        """What the method makes of each item. `known` holds the logs of `sources`."""
+        raise NotImplementedError
+
+    def sources(self) -> Collection[str]:
+        """The authors whose logs count."""
+        return self.logs.keys()
+
+    def publish(self, facts: Iterable[Fact]) -> None:
+        """Add to the user's own log."""
+        self.logs[self.name] += tuple(facts)
+        self._shelve(self.name, None)
+
+    def forget(self, author: str) -> None:
+        """Erase an author's log, and every trace of having met them."""
+        self._drop(author)
+        self._links.pop(author, None)
+        for link in self._links.values():
+            link.lacking.pop(author, None)
+
+    def open(self, peer: str, seconds: float, room: int) -> Message | None:
+        """`room` is the most bytes that this device may send during the contact."""
+        link = self._links.get(peer) or self._links.setdefault(peer, _Link())
+        link.room, link.up_to_date = room, False
+        return self._next_request(link) if self._meets(peer, seconds) else None
+
+    def handle(self, peer: str, message: Message) -> Message | None:
+        link = self._links.get(peer)
+        if link is None:
+            return None
+        if isinstance(message, Ask):
+            return self._send(link, self._offer(peer, message.since, link.room))
+        if isinstance(message, Want):
+            return self._send(link, self._parcel(message.want, link.room))
+        if isinstance(message, Offer):
+            link.read_to, link.up_to_date = message.until, not message.more
+            link.lacking.update(self._choose(peer, message.logs))
+        else:
+            self._take(peer, link, message)
+        return self._next_request(link)
+
+    # What a method may do differently.
+
+    def _meets(self, peer: str, seconds: float) -> bool:
+        """Note an encounter, and say whether to ask the peer for anything."""
+        return True
+
+    def _hands_on(self, author: str) -> bool:
+        return getattr(self.settings, "exchange", "own") == "all"
+
+    def _choose(self, peer: str, offered: dict[str, int]) -> dict[str, int]:
+        """The offered logs to fetch."""
+        held = self.logs.get
+        return {author: n for author, n in offered.items() if n > len(held(author, ()))}
+
+    def _in_order(self, lacking: dict[str, int]) -> Iterable[str]:
+        return lacking
+
+    def _least_useful(self) -> str:
+        """The log to drop when memory is full: the one that has gone longest with no news."""
+        return next(iter(self._held_bytes))
+
+    # Giving.
+
+    def _shelve(self, author: str, brought_by: str | None) -> None:
+        self._clock += 1
+        self._shelf.pop(author, None)
+        self._shelf[author] = self._clock, len(self.logs[author]), brought_by
+
+    def _offer(self, peer: str, since: int, room: int) -> Offer | None:
+        news = []
+        for author, (changed, length, brought_by) in reversed(self._shelf.items()):
+            if changed <= since:
+                break
+            if brought_by != peer and author != peer:
+                news.append((author, length))
+        if not news:
+            return None
+        logs = dict(reversed(news))
+        fit = _summary(logs, room)
+        if len(fit) == len(logs):
+            return Offer(self._clock, logs, False)
+        return Offer(self._shelf[next(reversed(fit))][0], fit, True)
+
+    def _parcel(self, want: dict[str, int], room: int) -> Parcel | None:
+        logs, shelf = self.logs, self._shelf
+        parcel = Parcel({a: (n, logs[a][n:] if a in shelf else ()) for a, n in want.items()})
+        if size(parcel) > room:
+            parcel = parcel.first(room)
+        return parcel if parcel.give else None
+
+    def _send(self, link: _Link, message: Message | None) -> Message | None:
+        if message is None or (cost := size(message)) > link.room:
+            return None
+        link.room -= cost
+        self.sent_bytes += cost
+        return message
+
+    # Taking.
+
+    def _next_request(self, link: _Link) -> Message | None:
+        if link.lacking:
+            held = self.logs.get
+            link.lacking = {a: n for a, n in link.lacking.items() if n > len(held(a, ()))}
+        if link.lacking:
+            # With an id and a fact, an answer's entry is hardly ever under 24 bytes.
+            wanted = islice(self._in_order(link.lacking), 1 + link.room // 24)
+            want = {author: len(held(author, ())) for author in wanted}
+            return self._send(link, Want(_summary(want, link.room)))
+        return None if link.up_to_date else self._send(link, Ask(link.read_to))
+
+    def _take(self, peer: str, link: _Link, parcel: Parcel) -> None:
+        for author, (start, facts) in parcel.give.items():
+            if author not in link.lacking or author == self.name:
+                continue
+            held = self.logs.get(author, ())
+            if not facts or start + len(facts) >= link.lacking[author]:
+                del link.lacking[author]
+            if not start <= len(held) < start + len(facts):
+                continue
+            log = held + facts[len(held) - start :]
+            memory = self.outfit.memory_bytes
+            if memory is not None and size({author: log}) > memory:
+                link.lacking.pop(author, None)
+                continue
+            self.logs[author] = log
+            if self.outfit.carrier or self._hands_on(author):
+                self._shelve(author, peer)
+            elif self._shelf:
+                self._shelf.pop(author, None)
+            if memory is not None:
+                self._make_room(author, memory)
+
+    def _make_room(self, author: str, memory: int) -> None:
+        self._memory_used -= self._held_bytes.pop(author, 0)
+        self._held_bytes[author] = size({author: self.logs[author]})
+        self._memory_used += self._held_bytes[author]
+        while self._memory_used > memory:
+            self._drop(self._least_useful())
+
+    def _drop(self, author: str) -> None:
+        self.logs.pop(author, None)
+        self._shelf.pop(author, None)
+        self._memory_used -= self._held_bytes.pop(author, 0)
+
+
+def _summary(lengths: dict[str, int], room: int) -> dict[str, int]:
+    """The first entries, and at least one."""
+    limit = room // _SUMMARY_SHARE - _ENVELOPE
+    if size(lengths) <= limit:
+        return lengths
+    return dict(islice(lengths.items(), max(1, fitting(lengths.items(), limit))))

@@ -1,0 +1,59 @@
+"""locPref (survey 5.1.4): CF over "share my location here and now", guarded by a reputation."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from smartsan.methods.opportunistic.device import Outfit
+from smartsan.methods.opportunistic.user_cf import Pearson
+from smartsan.model.devices import LocPrefSettings
+
+SHARE_ABOVE = 0.5
+SLOTS = ("night", "morning", "afternoon", "evening")
+"""Six hours each, from midnight."""
+
+
+class LocPref(Pearson[LocPrefSettings]):
+    """A profile's reputation is the number of contacts in which it was there to be received.
+
+    The paper's devices send every profile again each time. These send only news, and count the
+    same by remembering which profiles each peer holds.
+    """
+
+    def __init__(self, name: str, settings: LocPrefSettings, outfit: Outfit) -> None:
+        super().__init__(name, settings, outfit)
+        self._encounters: Counter[str] = Counter()
+        self._first_shown: dict[str, dict[str, int]] = {}
+
+    def reputations(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for peer, shown in self._first_shown.items():
+            encounters = self._encounters[peer]
+            for author, first in shown.items():
+                counts[author] += encounters - first + 1
+        return counts
+
+    def sources(self) -> Collection[str]:
+        """Those received more often than the mean, or all when all are equal."""
+        if not self.settings.reputation:
+            return self.logs.keys()
+        received = self.reputations()
+        counts = {author: received[author] for author in self.logs if author != self.name}
+        total = sum(counts.values())
+        above = [author for author, count in counts.items() if count * len(counts) > total]
+        return [self.name, *(above or counts)]
+
+    def forget(self, author: str) -> None:
+        super().forget(author)
+        self._encounters.pop(author, None)
+        self._first_shown.pop(author, None)
+        for shown in self._first_shown.values():
+            shown.pop(author, None)
+
+    def _meets(self, peer: str, seconds: float) -> bool:
+        self._encounters[peer] += 1
+        return True
+
+    def _choose(self, peer: str, offered: dict[str, int]) -> dict[str, int]:
+        shown = self._first_shown.get(peer, {})
+        self._first_shown[peer] = dict.fromkeys(offered, self._encounters[peer]) | shown
+        return super()._choose(peer, offered)
