@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from smartsan.methods.communities import (
     CommunitySettings,
+    cliques,
     influence_graphs,
     mobility_profiles,
     place_communities,
@@ -111,3 +112,12 @@ def test_internal_similarity_is_the_mean_jaccard_of_visited_places():
     profiles = mobility_profiles(log([(*visit, n, 0) for n, visit in enumerate(visits)]))
     found = internal_similarity([{0, 1, 2}, {0, 2, 3}, {3, 4}], profiles)
     assert found == pytest.approx([(1 / 3 + 1 + 1 / 3) / 3, 1 / 3, 0])
+
+
+def test_a_crowd_whose_weights_are_too_ragged_to_search_keeps_all_its_links(monkeypatch):
+    monkeypatch.setattr(cliques, "MAX_CANDIDATES", 1_000_000)
+    names = [f"u{n}" for n in range(120)]
+    arrivals = np.random.default_rng(0).integers(0, 500, (120, 3))
+    stays = [(u, p, 2000 * p + arrivals[u, p], 1000) for u in range(120) for p in range(3)]
+    found = place_communities(mobility_profiles(log(stays, names)), CommunitySettings(k=5))
+    assert found == {"P": [set(names)], "Q": [set(names)]}

@@ -92,8 +92,8 @@ def communities(
         document = report.of_places(profiles, settings, place, contact_only, track, train, plot)
     if document["balanced"] is False:
         note(
-            "No threshold keeps half of the links strong and the largest community at most "
-            "twice the second, so all links count. --threshold sets one."
+            "No threshold was found that keeps half of the links strong and the largest community "
+            "at most twice the second, so all links count. --threshold sets one."
         )
     if json:
         print_json(document)

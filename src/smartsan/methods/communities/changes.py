@@ -41,13 +41,13 @@ def _lineage(
     """A link never parts a community (Theorem 1), so each lies within one of the denser graph."""
     same = set(sparser) & set(denser)
     parts = [part for part in sparser if part not in same]
-    anchors = {min(part) for part in parts}
+    anchors = {next(iter(part)) for part in parts}
     holders = defaultdict(list)
     for whole in sorted(denser, key=lambda whole: (whole in same, len(whole))):
         for anchor in whole & anchors:
             holders[anchor].append(whole)
     found: dict[Members, list[Members]] = {whole: [] for whole in denser if whole not in same}
     for part in parts:
-        whole = next(whole for whole in holders[min(part)] if part <= whole)
+        whole = next(whole for whole in holders[next(iter(part))] if part <= whole)
         found.setdefault(whole, [whole]).append(part)
     return ((tuple(parts), whole) for whole, parts in found.items())

@@ -13,7 +13,7 @@ from smartsan.methods.communities.arrays import Ints, Mask
 from smartsan.methods.communities.cliques import DOWN, UP, Pairs
 
 MAX_BLOCKS = 2_000
-_FEW_CLIQUES = 4_000_000
+_FEW_CLIQUES = 1_000_000
 _FEW_CLIQUES_PER_NODE = 2_000
 
 

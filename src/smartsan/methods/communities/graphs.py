@@ -26,7 +26,7 @@ def k_clique_communities(
     >>> sorted(map(len, k_clique_communities(nx.karate_club_graph(), 3)))
     [3, 6, 25]
     """
-    graph = as_graph(graph, weight)
+    graph = as_graph(graph, None if threshold is None else weight)
     if threshold is None:
         links = pack(graph.source, graph.target)
     else:

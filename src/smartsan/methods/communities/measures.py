@@ -25,7 +25,7 @@ def internal_similarity(communities: Sequence[Members], profiles: Profiles) -> F
     places, visitors, total = np.diff(visited.indptr), visited.T.tocsr(), np.zeros(len(sizes))
     step = _CELLS_AT_ONCE // (len(people) + len(sizes) + 1) + 1
     for first in range(0, len(people), step):
-        alike = coo_array(visited[first : first + step] @ visitors, dtype=np.float64)
+        alike = coo_array(visited[first : first + step].astype(np.float64) @ visitors)
         one, other, both = alike.row + first, alike.col, alike.data
         alike.data = both / (places[one] + places[other] - both) * (one != other)
         total += (alike.tocsr() @ holds).multiply(holds[first : first + step]).sum(axis=0)

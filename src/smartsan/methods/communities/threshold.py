@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from smartsan.methods.communities.arrays import Floats, Ints
+from smartsan.methods.communities.cliques import TooDenseError
 
 LEAST_FRACTION = 0.5
 _LINKS_TO_TRY = 10_000_000
@@ -48,13 +49,17 @@ def automatic_threshold(
 ) -> float | None:
     """An allowed threshold at which the largest community is at most twice the second, if any.
 
-    A large graph with many different weights is tried at evenly spaced ones, at least 8.
+    Of many different weights, 8 to 64 evenly spaced ones are tried, fewer in a larger graph.
+    The search gives up at a threshold that leaves a crowd too ragged to percolate.
     """
     thresholds, _ = weights.allowed()
-    tries = min(len(thresholds), max(8, _LINKS_TO_TRY // (weights.total() + 5_000)))
+    tries = min(len(thresholds), 64, max(8, _LINKS_TO_TRY // (weights.total() + 1)))
     tried = thresholds[np.linspace(0, len(thresholds) - 1, tries).round().astype(int)]
     for threshold in tried[:: -1 if highest else 1].tolist():
-        sizes = np.sort(sizes_at(threshold))
+        try:
+            sizes = np.sort(sizes_at(threshold))
+        except TooDenseError:
+            return None
         if len(sizes) > 1 and sizes[-1] <= 2 * sizes[-2]:
             return float(threshold)
     return None

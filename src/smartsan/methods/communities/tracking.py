@@ -46,6 +46,7 @@ class _Place:
         kept, new = self.strong & strong, strong & ~self.strong
         if (kept != self.strong).any():
             changes += after_removing(place, *self._percolate(kept))
+            self.strong = kept
         if new.any():
             replaced = self._growing.add(self.links[new], self.links[strong])
             changes += after_adding(place, *(replaced or self._percolate(strong)))
@@ -129,9 +130,9 @@ class Tracker:
 
         found = automatic_threshold(self.weights, sizes_at, highest=True)
         self.balanced = found is not None
-        # The search ends on the lowest weight, so without a find every link is strong.
         self.threshold = self.weights.threshold_for(1.0) if found is None else found
         self.held_fraction = self.weights.fraction(self.threshold)
+        sizes_at(self.threshold)
         return [c for place, now in self.structure().items() for c in after_adding(place, [], now)]
 
     def _follow(self, held: float) -> bool:
