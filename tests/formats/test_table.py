@@ -79,6 +79,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
         ('user,item,rating\na,"b,1\nc,d,2\n', "line 2: a quote opens here and never closes"),
         ('user,item,rating\na,"b,1\nc,d",2\n', "line 2: a quote opens here and closes only"),
         ('user,item,rating\na,"two\nlines",1\nc,d,x\n', "line 4: rating"),
+        ("user,item,rating\n1.23457E+15,b,1\n", "line 2: user: a spreadsheet rounded"),
         ("1 2\n1 3 4\n2 3 5\n", "line 1: no value for rating"),
         ("1 2 x\n1 3 4\n2 3 5\n", "line 1: rating: 'x'"),
         ("a,b,\na,c,4\nb,c,5\n", "line 1: no value for rating"),
@@ -180,6 +181,7 @@ def test_the_column_says_what_one_cell_cannot():
     assert column(TIME, "02/01/2024", "02/13/2024").times("time")[0] == february
     assert column(TIME, "45323.5", heading="Date").times("time")[0] == february + 43_200
     assert column(TIME, "0", "45323.5").times("time").tolist() == [0, 45323.5]
+    assert column(TIME, "1500", heading="time (ms)").times("time")[0] == 1.5
     apart = parse_table("user,date,time\nu,2024-02-01,12:00\n", "t", [USER, TIME])
     assert apart.times("time")[0] == february + 43_200
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from smartsan.formats.cells import shown
+from smartsan.formats.cells import is_rounded, shown
 from smartsan.formats.columns import CATEGORY, LAT, LON, Column, locate, plain
 from smartsan.formats.geometry import Point, coordinate, point_of
 from smartsan.model.base import MAX_TAGS
@@ -127,7 +127,7 @@ class Properties:
         element = self._values.get("osm_type", self.get("type"))
         if "id" not in self._chosen and str(given).isdigit() and str(element) in _OSM_ELEMENTS:
             return f"{element[0]}{given}"
-        if isinstance(given, str) and re.fullmatch(r"\d[.,]\d+E\+\d\d", given):
+        if isinstance(given, str) and is_rounded(given):
             raise ValueError(f"a spreadsheet rounded the id {shown(given)}; format ids as text")
         return given
 

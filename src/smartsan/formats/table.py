@@ -9,7 +9,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from smartsan.formats.cells import MISSING, decimal_mark, has_no_value, parse_number, shown
+from smartsan.formats.cells import (
+    MISSING,
+    decimal_mark,
+    has_no_value,
+    is_rounded,
+    parse_number,
+    shown,
+)
 from smartsan.formats.columns import Column, plain
 from smartsan.formats.csv_writer import unguarded
 from smartsan.formats.layout import Layout, find_layout
@@ -184,7 +191,18 @@ def parse_table(
             pairs = zip(split[halves[0]], cells[name], strict=True)
             cells[name] = [f"{date} {clock}".strip() for date, clock in pairs]
     wanted |= {heading: Column(heading, required=False) for heading in extra}
-    return Table(source, lines, tuple(extra), layout, wanted, cells)
+    table = Table(source, lines, tuple(extra), layout, wanted, cells)
+    if "E+" in text:
+        _refuse_rounded(table)
+    return table
+
+
+def _refuse_rounded(table: Table) -> None:
+    for name, cells in table.cells.items():
+        if table.columns[name].required and table.columns[name].kind != "number":
+            for cell in filter(is_rounded, cells):
+                cause = f"a spreadsheet rounded this to {shown(cell)}; format the column as text"
+                raise table.error(cells.index(cell), f"{table.heading(name)}: {cause}")
 
 
 class _Numbering(dict[str, int]):

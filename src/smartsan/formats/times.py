@@ -19,6 +19,7 @@ _CLOCK = re.compile(
 )
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})\.?")
 _COMPACT = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{6})?")
+_UNITS = {"s": 1, "ms": 0.001, "min": 60, "minutes": 60, "h": 3600, "hours": 3600, "days": 86400}
 _SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050, counted from 30 December 1899
 _SPREADSHEET_EPOCH = 25_569
 
@@ -34,6 +35,9 @@ def counted_times(
     known = values[~np.isnan(values)]
     if not known.size:
         return values
+    unit = re.search(r"[(\[](\w+)[)\]]", heading.lower())
+    if unit and unit[1] in _UNITS:
+        return values * _UNITS[unit[1]]
     if all(_COMPACT.fullmatch(cell) for cell in cells if cell):
         return None
     if _SPREADSHEET_DAYS[0] <= known.min() and known.max() <= _SPREADSHEET_DAYS[1]:
