@@ -54,7 +54,7 @@ def read_trace(path: Path) -> Trace:
 
 
 def write_one(trace: Trace, path: Path) -> None:
-    """The ONE's `time CONN a b up|down` events. Nodes that hold a space cannot be written."""
+    """The ONE's `time CONN a b up|down` events, into a new file."""
     for node in trace.nodes:
         if node.split() != [node]:
             raise InputError(f"{path}: The ONE's format cannot hold the id {node!r}")
@@ -64,7 +64,11 @@ def write_one(trace: Trace, path: Path) -> None:
         for goes_down, time in ((False, start), (True, end))
     )
     lines = (f"{time} CONN {a} {b} {'down' if down else 'up'}\n" for time, down, a, b in events)
-    path.write_text("".join(lines), encoding="utf-8")
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.writelines(lines)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
 
 
 def durations(table: Table) -> NDArray[np.float64]:

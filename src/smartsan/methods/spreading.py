@@ -41,7 +41,7 @@ def pliers(links: csr_array, held: csr_array | Floats) -> Floats:
     resource = csr_array(held)
     sources = np.unique(resource.indices)
     # One complex product gives both sums over U_s ∩ U_j: of 1 / k_l, and of 1.
-    towards = csr_array(links[:, sources].T, dtype=np.complex128)
+    towards = links[:, sources].T.tocsr().astype(np.complex128)
     towards.data *= 1 / row_degree[towards.indices] + 1j
     both = towards @ links
     weights = csr_array((both.data.real * both.data.imag, both.indices, both.indptr), both.shape)

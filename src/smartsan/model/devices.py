@@ -43,7 +43,7 @@ class MobHinterSettings(MethodSettings):
     exchange: Literal["own", "neighbours", "met", "all"] = "all"
     delta: Unit = 0.3
     """Ratings agree when they differ by at most this share of the scale."""
-    theta: Unit = 0.5
+    theta: Unit = 0.3
 
 
 class DiffersSettings(Forwarding):
@@ -65,13 +65,13 @@ class PliersSettings(Forwarding):
 
 
 class TrustGossipSettings(MethodSettings):
-    damping: Annotated[float, Field(gt=0)] = 4.0
+    damping: Annotated[float, Field(gt=0)] = 3.0
     """Ratings' worth of belief that a bias is 0 and that a reputation is average."""
     shrinkage: Annotated[float, Field(gt=0)] = 20.0
     """Shared ratings' worth of belief in declared trust, or in none."""
-    doubt: Annotated[float, Field(gt=0)] = 1.5
+    doubt: Annotated[float, Field(gt=0)] = 3.0
     """Added to the sum of trust that divides the sources' opinions."""
     growth: Annotated[float, Field(ge=0)] = 0.5
-    """Second-hand news is fetched once an averagely trusted source's log has grown by this share."""
-    allowance: Annotated[float, Field(gt=0)] = 30.0
+    """A source of middling trust is fetched second-hand once its log has grown by this share."""
+    allowance: Annotated[float, Field(gt=0)] = 15.0
     """Bytes a contact that may go on summaries that bring nothing."""

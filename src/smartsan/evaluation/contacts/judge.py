@@ -1,15 +1,14 @@
 """Judges a method on a stage, beside full knowledge and no exchange."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from time import process_time
-from typing import Any
+from time import thread_time
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from smartsan.evaluation.contacts.replay import Progress, replay
 from smartsan.evaluation.contacts.stage import Stage
-from smartsan.evaluation.contacts.task import Metrics
+from smartsan.evaluation.contacts.task import Metrics, share
 from smartsan.methods.opportunistic.catalogue import DeviceMethod
 from smartsan.methods.opportunistic.device import Device, Outfit
 from smartsan.methods.opportunistic.facts import Facts, Indices
@@ -18,8 +17,7 @@ from smartsan.model.experiments import Replay
 CONTACTS, FULL, NONE = "contacts", "full-knowledge", "no-exchange"
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     curves: dict[str, list[Metrics]]
     """For each kind of knowledge, a point for each checkpoint."""
     timing: dict[str, float]
@@ -93,26 +91,34 @@ def judge(stage: Stage, method: DeviceMethod, setup: Replay, seed: int) -> Verdi
     curves: dict[str, list[Metrics]] = {kind: [] for kind in examiners}
     judged = [trial.devices[user] for user in stage.judged]
     exchanging = scoring = 0.0
-    began = resumed = process_time()
+    began = resumed = thread_time()
     for progress in trial.checkpoints():
-        paused = process_time()
+        paused = thread_time()
         exchanging += paused - resumed
         for device in judged:
             examiners[CONTACTS].question(device, trial.lengths(held_by(device)))
-        scoring += process_time() - paused
+        scoring += thread_time() - paused
         published = {name: len(device.logs[name]) for name, device in trial.devices.items()}
         everyone = trial.lengths(published)
         for device in judged:
             examiners[FULL].question(device, everyone)
             examiners[NONE].question(device, trial.lengths({device.name: published[device.name]}))
         spent = {CONTACTS: progress.bytes, FULL: None, NONE: 0}
+        held = {
+            CONTACTS: sum(len(log) for device in judged for log in device.logs.values()),
+            FULL: len(judged) * sum(published.values()),
+            NONE: sum(published[device.name] for device in judged),
+        }
         for kind, examiner in examiners.items():
             metrics = stage.task.measure(examiner.answers, examiners[FULL].answers)
             elapsed = progress.time - float(stage.trace.start[0])
-            curves[kind].append({"time_s": elapsed, **metrics, "bytes": spent[kind]})
-        resumed = process_time()
+            known = share(held[kind], held[FULL])
+            curves[kind].append(
+                {"time_s": elapsed, **metrics, "known": known, "bytes": spent[kind]}
+            )
+        resumed = thread_time()
     timing = {
-        "seconds": process_time() - began,
+        "seconds": thread_time() - began,
         "exchange_ms_per_contact": 1000 * exchanging / progress.meetings,
         "scoring_ms_per_device": 1000 * scoring / examiners[CONTACTS].questioned,
     }

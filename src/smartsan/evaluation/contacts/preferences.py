@@ -11,8 +11,14 @@ from smartsan.evaluation.contacts.task import Metrics, Record, Records, share
 from smartsan.methods.opportunistic.locpref import SHARE_ABOVE, SLOTS
 
 _OPENNESS = {
-    "park": 0.8, "restaurant": 0.75, "shop": 0.6, "station": 0.55,
-    "work": 0.5, "bar": 0.45, "home": 0.3, "clinic": 0.15,
+    "park": 0.8,
+    "restaurant": 0.75,
+    "shop": 0.6,
+    "station": 0.55,
+    "work": 0.5,
+    "bar": 0.45,
+    "home": 0.3,
+    "clinic": 0.15,
 }
 _ATTITUDES, _STATED, _WHIM = 4, 0.75, 0.1
 
@@ -32,7 +38,7 @@ class PreferencesTask(RatingsTask):
         self._pushed = sorted(context for context in contexts if _kind(context) == self.target)
 
     def fake_profile(self, model: str) -> dict[str, Record]:
-        """A copy of a real user's profile, so that it looks like a neighbour, but for the target."""
+        """A copy of a real profile, so that it passes for a neighbour, but for the target."""
         return self.records[model] | dict.fromkeys(self._pushed, Record(0.0, (1,)))
 
     def measure(

@@ -56,7 +56,7 @@ def replay(
     """
     random, faces = Random(seed), [cycle(devices) for devices in cast]
     count = spent = 0
-    events = heapq.merge(
+    events: Iterable[tuple[Any, ...]] = heapq.merge(
         births, meetings(trace, radio.repeat), ((stop,) for stop in stops), key=itemgetter(0)
     )
     for event in events:

@@ -105,7 +105,9 @@ class Scores(NamedTuple):
 
 
 def ratio(above: Floats, below: Floats, otherwise: float = 0.0) -> Floats:
-    return np.divide(above, below, out=np.full(len(above), otherwise), where=below > 1e-12)
+    quotient = np.full(len(above), otherwise)
+    np.divide(above, below, out=quotient, where=below > 1e-12)
+    return quotient
 
 
 def _numbered(names: list[str]) -> tuple[list[str], Indices]:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from smartsan.methods.opportunistic.device import Device, Outfit
-from smartsan.methods.opportunistic.facts import Facts, Scores
+from smartsan.methods.opportunistic.facts import Facts, Floats, Scores
 from smartsan.methods.opportunistic.messages import Fact
 from smartsan.model.devices import TrustGossipSettings
 
 _NEUTRAL = 0.5
+_PRIOR_PAIRS, _PRIOR_COMMON = 100, 0.12
 _ENTRY_BYTES = 12
 """About what one entry of a summary, or one rating, takes."""
 
@@ -42,8 +43,7 @@ class TrustGossip(Device[TrustGossipSettings]):
         reputation = np.ones(len(known.authors))
         for _ in range(2):
             say = reputation[known.author]
-            item_bias = known.by_item(say * (centred - user_bias[known.author]))
-            item_bias /= known.by_item(say) + damping
+            item_bias = _item_biases(known, centred - user_bias[known.author], say)
             residual = centred - item_bias[known.item]
             user_bias = known.by_author(residual) / rated
             residual -= user_bias[known.author]
@@ -80,7 +80,7 @@ class TrustGossip(Device[TrustGossipSettings]):
         return worth
 
     def _meets(self, peer: str, seconds: float) -> bool:
-        """After a summary that brought little, pass over contacts until they have made up for it."""
+        """After a summary that brought little, pass over contacts until it is paid for."""
         self._wasted = max(0.0, self._wasted - self.settings.allowance)
         trust = self.trust.get(peer, _NEUTRAL)
         return trust > _NEUTRAL or (trust > 0 and not self._wasted)
@@ -115,3 +115,18 @@ class TrustGossip(Device[TrustGossipSettings]):
     def _drop(self, author: str) -> None:
         super()._drop(author)
         self._agreement.pop(author, None)
+
+
+def _item_biases(known: Facts, values: Floats, say: Floats) -> Floats:
+    """Weighted means, drawn towards 0 by how little items are seen to differ.
+
+    Two ratings of one item have the items' variance in common, and the rest is noise.
+    """
+    total, weight, squares = known.by_item(say * values), known.by_item(say), (say * values) ** 2
+    noise = float(say @ values**2 / say.sum()) + 1e-12
+    # Each item counts by its raters, not by their pairs, or the few popular items would decide.
+    each = 1 / np.maximum(weight, 1)
+    alike = each @ (total**2 - known.by_item(squares))
+    pairs = each @ (weight**2 - known.by_item(say**2))
+    common = (alike / noise + _PRIOR_PAIRS * _PRIOR_COMMON) / (pairs + _PRIOR_PAIRS)
+    return np.asarray(total / (weight + 1 / np.clip(common, 0.04, 0.4) - 1))

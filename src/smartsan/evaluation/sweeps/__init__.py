@@ -1,0 +1,1 @@
+"""Experiments: sweeps over methods, settings and seeds, and their reports."""
