@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 from smartsan.evaluation.communities import Evolving, contact_only, described
@@ -76,36 +77,45 @@ class _DoNotMiss:
         return place not in self.world.inside[receiver] and self.audience(sender, receiver, place)
 
 
+@dataclass
+class _Query:
+    met: set[int] = field(default_factory=set)
+    asked: set[int] = field(default_factory=set)
+    responded: set[int] = field(default_factory=set)
+
+
 class _WhatIsUp:
     def __init__(self, world: _World, audience: Audience, selective: bool) -> None:
         """A `selective` querist asks only peers in the audience, or with a neighbour in it."""
         self.world, self.audience, self.selective = world, audience, selective
-        self._asked: defaultdict[int, set[int]] = defaultdict(set)
+        self._queries: defaultdict[int, _Query] = defaultdict(_Query)
         self.tries = self.messages = 0
         self.reached: Counter[object] = Counter()
 
     def step(self, time: float, kind: int, user: int, other: int) -> None:
         if kind == ENTER:
-            self._asked.pop(user, None)
+            self._queries.pop(user, None)
             self.tries += 1
         elif kind == MEET:
             self._ask(user, other, time)
             self._ask(other, user, time)
 
     def _ask(self, querist: int, peer: int, time: float) -> None:
-        world, asked = self.world, self._asked[querist]
-        if not world.plans[querist] or peer in asked:
+        world, query = self.world, self._queries[querist]
+        if not world.plans[querist] or peer in query.met:
             return
         arrival, place = world.plans[querist][0]
         if arrival - time > world.lifetimes[querist] or place in world.inside[querist]:
             return
-        others = (v for v in world.neighbours(peer) if v != querist and v not in asked)
+        others = (v for v in world.neighbours(peer) if v != querist and v not in query.asked)
         further = [v for v in others if self.audience(peer, v, place)]
         if further or not self.selective or self.audience(querist, peer, place):
+            query.met.add(peer)
             for user in peer, *further:
-                asked.add(user)
+                query.asked.add(user)
                 self.messages += 1
-                if world.has_news(user, place, time):
+                if user not in query.responded and world.has_news(user, place, time):
+                    query.responded.add(user)
                     self.reached[querist, len(world.plans[querist])] += 1
 
 

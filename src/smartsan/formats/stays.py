@@ -1,14 +1,16 @@
 """Visits with a start and an end or a duration, or check-ins with one time."""
 
-import re
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from smartsan.formats.columns import PLACE, TIME, USER
 from smartsan.formats.table import Column, read_table
+from smartsan.formats.traces import DURATION, durations
 from smartsan.model.stays import StayLog, check_in_ends
-from smartsan.model.times import HOUR, MINUTE
+from smartsan.model.times import HOUR
 
 
 def _timed(*names: str) -> tuple[str, ...]:
@@ -33,12 +35,8 @@ _END = Column(
     "time",
     required=False,
 )
-_UNITS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "min": MINUTE, "mins": MINUTE, "minutes": MINUTE}
-_UNITS |= {"h": HOUR, "hours": HOUR}
-_LENGTHS = [
-    f"{name} {unit}" for name in ("duration", "dwell time", "stay") for unit in ("", *_UNITS)
-]
-_LENGTH = Column("duration", (*_LENGTHS, "seconds", "minutes", "hours"), "number", required=False)
+_LENGTHS = product(("duration", "dwell time"), ("", "s", "seconds", "min", "minutes", "h", "hours"))
+_LENGTH = replace(DURATION, aliases=(*map(" ".join, _LENGTHS), "seconds", "minutes", "hours"))
 
 
 def read_stays(path: Path, stay: float = HOUR) -> StayLog:
@@ -47,10 +45,9 @@ def read_stays(path: Path, stay: float = HOUR) -> StayLog:
     (users, (user,)), (places, (place,)) = table.codes("user"), table.codes("place")
     start, end = table.times("start"), table.times("end")
     if "duration" in table and "end" not in table:
-        unit = _UNITS.get(re.findall("[a-z]+", table.heading("duration").lower())[-1])
-        if unit is None:
-            raise table.error(0, "the durations need a unit in their heading, as in duration (min)")
-        end = start + unit * table.numbers("duration", low=0)
+        if not table.heading("duration").endswith((")", "]")):
+            raise table.error(0, "the durations need a unit in brackets, as in duration (min)")
+        end = start + durations(table)
     for row in np.flatnonzero(end < start)[:1]:
         raise table.error(int(row), "the visit ends before it starts")
     end = np.where(np.isnan(end), check_in_ends(user, start, stay), end)

@@ -1,11 +1,11 @@
-"""The settings of context-aware communities."""
+"""The settings of context-aware communities, and the events that objects publish."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from smartsan.model.base import Id, Model, Unit
-from smartsan.model.times import HOUR, Duration
+from smartsan.model.base import MAX_TEXT, Id, Model, Unit
+from smartsan.model.times import DAY, HOUR, MINUTE, Duration, Instant
 
 MAX_K = 10_000
 
@@ -26,3 +26,31 @@ class CommunitySettings(Model):
 
     def lifetime_of(self, user: str) -> float:
         return self.lifetimes.get(user, self.lifetime)
+
+
+class LiveCommunitySettings(CommunitySettings):
+    """A scenario's `[communities]`. Durations are the city's time."""
+
+    first_hand: bool = True
+    fraction: Annotated[float, Field(ge=0.5, le=1)] = 0.5
+    period: Annotated[Duration, Field(ge=1)] = Field(15 * MINUTE, description="Between updates")
+    memory: Annotated[int, Field(ge=1)] = Field(200_000, description="Visits and contacts kept")
+    audience: Literal["visitors", "context-aware", "everybody", "nobody"] = Field(
+        "visitors", description="Whom a device forwards events and requests to"
+    )
+    strangers: bool = Field(
+        False, description="Pass events between people with no mutual tie, which shows their visits"
+    )
+
+
+class Publication(Model):
+    text: Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
+    lasts: Annotated[Duration, Field(le=30 * DAY)] = DAY
+
+
+class PlaceEvent(Model):
+    id: str
+    place: Id
+    text: str
+    start: Instant
+    end: Instant

@@ -1,5 +1,6 @@
 """Context-aware communities: who passes news of which place to whom."""
 
+from smartsan.methods.communities.census import Census
 from smartsan.methods.communities.graphs import (
     graph_threshold,
     influence_graphs,
@@ -10,6 +11,7 @@ from smartsan.methods.communities.profiles import mobility_profiles
 from smartsan.model.communities import CommunitySettings
 
 __all__ = [
+    "Census",
     "CommunitySettings",
     "graph_threshold",
     "influence_graphs",
