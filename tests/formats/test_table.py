@@ -192,6 +192,7 @@ def test_the_column_says_what_one_cell_cannot():
         (["01/02/2024"], "line 2: time: '01/02/2024' may have the day or the month first"),
         (["13/02/2024", "02/13/2024"], "now the day and now the month"),
         (["2024-02-01", "2024-02-30"], "line 3: time: '2024-02-30' is not a date"),
+        (["1", "soon"], "line 3: time: 'soon' is not a number"),
         (["March 2024"], "is not a date"),
         (["12:30"], "is not a date"),
         (["2024-02-01 25:00"], "is not a date"),

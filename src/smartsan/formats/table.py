@@ -96,7 +96,7 @@ class Table:
         """Seconds since 1970; plain numbers are seconds as they stand."""
         cells = self._raw(name)
         values = _plain_numbers(cells)
-        if values is None and all(_is_count(cell) or has_no_value(cell) for cell in cells):
+        if values is None and _mostly_counts(cells):
             values = self.numbers(name)
         try:
             values = None if values is None else counted_times(values, cells, self.heading(name))
@@ -219,5 +219,7 @@ def _plain_numbers(cells: list[str]) -> NDArray[np.float64] | None:
     return values if np.isfinite(values).all() else None
 
 
-def _is_count(cell: str) -> bool:
-    return cell.count(".") < 2 and cell.strip("0123456789,.+- \xa0\u202f") == "" and "-" not in cell
+def _mostly_counts(cells: list[str]) -> bool:
+    sample = [cell for cell in cells[:: len(cells) // 200 + 1] if not has_no_value(cell)]
+    counts = sum(cell.count(".") < 2 and not cell.strip("0123456789,.+ ") for cell in sample)
+    return 2 * counts >= len(sample)
