@@ -53,7 +53,8 @@ class DiffersSettings(Forwarding):
 
 
 class LocPrefSettings(Forwarding):
-    reputation: bool = True
+    reputation: Literal["received", "met", "off"] = "received"
+    """What is counted: each time a profile is received, or each time its owner is met."""
 
 
 class IceHabitSettings(Forwarding):

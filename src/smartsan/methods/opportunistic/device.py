@@ -1,5 +1,6 @@
 """A device's knowledge, and its side of an exchange. Each method is a subclass."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -7,6 +8,7 @@ from typing import Generic, TypeVar
 
 from smartsan.methods.opportunistic.facts import Facts, Scores
 from smartsan.methods.opportunistic.messages import (
+    BLANK,
     Ask,
     Fact,
     Log,
@@ -16,6 +18,7 @@ from smartsan.methods.opportunistic.messages import (
     Want,
     fitting,
     size,
+    standing,
 )
 from smartsan.model.devices import MethodSettings
 
@@ -55,7 +58,7 @@ class Device(Generic[S]):
     for again at the next contact.
     """
 
-    def __init__(self, name: str, settings: S, outfit: Outfit = Outfit()) -> None:
+    def __init__(self, name: str, settings: S, outfit: Outfit) -> None:
         self.name, self.settings, self.outfit = name, settings, outfit
         self.logs: dict[str, Log] = {name: ()}
         self.trust: Mapping[str, float] = {}
@@ -66,10 +69,21 @@ class Device(Generic[S]):
         self._links: dict[str, _Link] = {}
         self._held_bytes: dict[str, int] = {}
         self._memory_used = 0
+        self._private: Log = ()
 
     def score(self, known: Facts) -> Scores:
         """What the method makes of each item. `known` holds the logs of `sources`."""
         raise NotImplementedError
+
+    def opinions(self) -> dict[str, float]:
+        """The score of each item on which the device's knowledge has something to say."""
+        logs = {author: self.logs[author] for author in self.sources()}
+        logs[self.name] += self._private
+        known = Facts.of({author: standing(log) for author, log in logs.items()})
+        if not known.items:
+            return {}
+        scores = zip(known.items, self.score(known).items.tolist(), strict=True)
+        return {item: score for item, score in scores if not math.isnan(score)}
 
     def sources(self) -> Collection[str]:
         """The authors whose logs count."""
@@ -79,6 +93,17 @@ class Device(Generic[S]):
         """Add to the user's own log."""
         self.logs[self.name] += tuple(facts)
         self._shelve(self.name, None)
+
+    def restate(self, public: Iterable[Fact], private: Iterable[Fact] = ()) -> None:
+        """Make the user's log say just `public`. Only this device's scores use `private`.
+
+        A fact that is no longer public leaves a blank, since peers count places in the log.
+        """
+        wanted, log = dict.fromkeys(public), self.logs[self.name]
+        self.logs[self.name] = tuple(fact if fact in wanted else BLANK for fact in log)
+        self._private, said = tuple(private), set(log)
+        if news := [fact for fact in wanted if fact not in said]:
+            self.publish(news)
 
     def forget(self, author: str) -> None:
         """Erase an author's log, and every trace of having met them."""

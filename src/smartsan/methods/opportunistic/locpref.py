@@ -25,6 +25,8 @@ class LocPref(Pearson[LocPrefSettings]):
         self._first_shown: dict[str, dict[str, int]] = {}
 
     def reputations(self) -> Counter[str]:
+        if self.settings.reputation == "met":
+            return self._encounters.copy()
         counts: Counter[str] = Counter()
         for peer, shown in self._first_shown.items():
             encounters = self._encounters[peer]
@@ -34,7 +36,7 @@ class LocPref(Pearson[LocPrefSettings]):
 
     def sources(self) -> Collection[str]:
         """Those received more often than the mean, or all when all are equal."""
-        if not self.settings.reputation:
+        if self.settings.reputation == "off":
             return self.logs.keys()
         received = self.reputations()
         counts = {author: received[author] for author in self.logs if author != self.name}

@@ -12,9 +12,10 @@ from itertools import accumulate, takewhile
 import orjson
 from pydantic import ConfigDict, NonNegativeInt, TypeAdapter
 
-Fact = tuple[str, float | str]
+Fact = tuple[str, int | float | str]
 """(item, rating), (kind of place and time, 1 to share or 0), or (item, tag)."""
 Log = tuple[Fact, ...]
+BLANK: Fact = ("", 0)
 
 
 @dataclass
@@ -65,6 +66,12 @@ class Parcel:
 Message = Ask | Offer | Want | Parcel
 
 encode = orjson.dumps
+
+
+def standing(log: Log) -> Log:
+    """What a log says in the end: no blanks, no repeats, and the last rating of each item."""
+    latest = {fact if isinstance(fact[1], str) else fact[0]: fact for fact in log if fact[0]}
+    return tuple(latest.values())
 
 
 def size(value: object) -> int:

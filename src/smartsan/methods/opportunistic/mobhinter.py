@@ -6,7 +6,7 @@ import numpy as np
 
 from smartsan.methods.opportunistic.device import Device, Outfit
 from smartsan.methods.opportunistic.facts import Facts, Scores, ratio
-from smartsan.methods.opportunistic.messages import Fact, Offer
+from smartsan.methods.opportunistic.messages import Fact, Offer, standing
 from smartsan.methods.opportunistic.user_cf import centred, own_mean, weighted_opinion
 from smartsan.model.devices import MobHinterSettings
 
@@ -33,7 +33,7 @@ class MobHinter(Device[MobHinterSettings]):
     def publish(self, facts: Iterable[Fact]) -> None:
         super().publish(facts)
         if self.settings.exchange in ("neighbours", "met"):
-            self._mine = {item: float(rating) for item, rating in self.logs[self.name]}
+            self._mine = {item: float(rating) for item, rating in standing(self.logs[self.name])}
             self._reconsider.update(self.logs)
 
     def forget(self, author: str) -> None:

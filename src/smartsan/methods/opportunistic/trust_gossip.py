@@ -6,7 +6,7 @@ import numpy as np
 
 from smartsan.methods.opportunistic.device import Device, Outfit
 from smartsan.methods.opportunistic.facts import Facts, Floats, Scores
-from smartsan.methods.opportunistic.messages import Fact
+from smartsan.methods.opportunistic.messages import Fact, standing
 from smartsan.model.devices import TrustGossipSettings
 
 _NEUTRAL = 0.5
@@ -60,7 +60,7 @@ class TrustGossip(Device[TrustGossipSettings]):
 
     def publish(self, facts: Iterable[Fact]) -> None:
         super().publish(facts)
-        self._mine = {item: float(rating) for item, rating in self.logs[self.name]}
+        self._mine = {item: float(rating) for item, rating in standing(self.logs[self.name])}
 
     def _worth(self, author: str) -> float:
         """Declared trust, or else how well the source's ratings so far agree with the user's."""
