@@ -28,6 +28,15 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def society(tmp_path_factory):
+    """An empty society that many tests share. Each uses ids and coordinates of its own."""
+    from live import Society
+
+    with Society(tmp_path_factory.mktemp("society"), "--empty", "--hosts", "2") as running:
+        yield running
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """CI installs everything, so there a skipped test is a failed one."""

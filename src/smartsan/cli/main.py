@@ -8,8 +8,10 @@ import typer
 from smartsan.cli import (
     backup,
     communities,
+    dashboard,
     evaluate_contacts,
     evaluate_ranking,
+    evaluate_suggestions,
     feeds,
     influence,
     methods,
@@ -18,7 +20,7 @@ from smartsan.cli import (
     society,
 )
 from smartsan.cli.output import note
-from smartsan.model.errors import InputError
+from smartsan.model.errors import InputError, SocietyError
 
 app = typer.Typer(
     help="A society of SPADE agents over XMPP that recommends city services.",
@@ -27,12 +29,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (society, feeds, remote, sniff, backup, methods, communities):
+for module in (society, feeds, remote, dashboard, sniff, backup, methods, communities):
     app.add_typer(module.app)
 
 evaluate = typer.Typer(help="Compare methods on data.", no_args_is_help=True)
 evaluate.add_typer(evaluate_ranking.app)
 evaluate.add_typer(evaluate_contacts.app)
+evaluate.add_typer(evaluate_suggestions.app)
+evaluate.add_typer(communities.evaluate)
 app.add_typer(evaluate, name="evaluate")
 app.add_typer(influence.app, name="influence", help="Rank people by influence, and spread news.")
 
@@ -45,3 +49,6 @@ def main() -> None:
     except InputError as error:
         note(f"smartsan: {error}")
         sys.exit(2)
+    except SocietyError as error:
+        note(f"smartsan: {error}")
+        sys.exit(2 if error.status < 500 else 1)

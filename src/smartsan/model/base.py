@@ -18,7 +18,6 @@ class Model(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        defer_build=True,
     )
 
 

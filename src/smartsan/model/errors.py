@@ -1,6 +1,7 @@
-"""The error for input that a user can correct. It imports nothing, so any command can catch it."""
+"""The errors that users see. This imports nothing heavy, so any command can catch them."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -10,13 +11,25 @@ class InputError(ValueError):
     """Bad input. The message names the file, the line or field, and the cause."""
 
 
-def explain(error: "ValidationError", most: int = 5) -> str:
+class SocietyError(Exception):
+    """A running society refused a request, or did not answer. `status` is HTTP's."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def explain(error: "ValidationError") -> str:
+    return describe(error.errors(include_url=False, include_input=False))
+
+
+def describe(errors: Sequence[Mapping[str, Any]], most: int = 5) -> str:
     """One line that names each bad field and its cause, and never repeats a value."""
     causes = []
-    for found in error.errors(include_url=False, include_input=False)[:most]:
+    for found in errors[:most]:
         cause = "unknown key" if found["type"] == "extra_forbidden" else found["msg"]
         field = ".".join(map(str, found["loc"]))
         causes.append(f"{field}: " * bool(field) + cause.removeprefix("Value error, "))
-    if error.error_count() > most:
-        causes.append(f"and {error.error_count() - most} more")
+    if len(errors) > most:
+        causes.append(f"and {len(errors) - most} more")
     return "; ".join(causes)

@@ -11,10 +11,9 @@ from smartsan.model.times import Instant
 MAX_RESULTS = 1000
 
 
-class Query(Model):
-    """`lat` and `lon` stand in for the user's own position, as of `time`."""
+class Wish(Model):
+    """`lat` and `lon` stand in for the user's own position."""
 
-    user: Id
     n: Annotated[int, Field(ge=1, le=MAX_RESULTS)] = 10
     offset: Annotated[int, Field(ge=0, le=100_000)] = 0
     lat: Latitude | None = None
@@ -22,6 +21,10 @@ class Query(Model):
     category: Tag | None = None
     method: Tag | None = None
     include_visited: bool = False
+
+
+class Query(Wish):
+    user: Id
     time: Instant | None = None
 
 

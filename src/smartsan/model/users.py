@@ -28,6 +28,9 @@ class UserFields(Model):
     omega: Unit | None = Field(None, description="Weight of reliability against reputation")
     demographics: Annotated[dict[Tag, Text], Field(max_length=64)] = {}
     suggestible: bool = Field(False, description="May be suggested to others as someone to trust")
+    sharing: Annotated[dict[Tag, bool], Field(max_length=MAX_TAGS)] = Field(
+        {}, description='Whether the device may share its location, by "category/part of the day"'
+    )
     device_methods: Annotated[tuple[Tag, ...], Field(max_length=16)] | None = Field(
         None, description="The methods that this user's device runs; by default the scenario's"
     )

@@ -1,0 +1,7 @@
+"""Communities per place, in the live city."""
+
+from smartsan.agents.residence import Residence
+
+
+def install(home: Residence) -> None:
+    pass

@@ -1,0 +1,112 @@
+"""What the agents of one host share: the city as arrays, the ranker, and the scenario."""
+
+import zlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from smartsan.methods.city import City
+from smartsan.methods.recommend import Ranker
+from smartsan.model.feedback import Feedback
+from smartsan.model.groups import Group
+from smartsan.model.positions import Position
+from smartsan.model.records import Note, Whereabouts
+from smartsan.model.scenario import Scenario
+from smartsan.model.users import Profile
+from smartsan.platform import names, records
+from smartsan.platform.host import Host
+from smartsan.platform.records import Kind, R
+from smartsan.platform.role import Role
+
+A = TypeVar("A", bound="Resident")
+TURN_SECONDS = 0.004
+
+
+class Residence:
+    def __init__(self, host: Host, scenario: Scenario) -> None:
+        self.host, self.view, self.scenario = host, host.view, scenario
+        self.city = City(scenario)
+        self.ranker = Ranker(self.city)
+        self.group_profiles: dict[str, tuple[float, Group]] = {}
+        """With the time that each was fetched. The host's social agents share them."""
+        self.equipment: dict[type, list[Callable[[Any], None]]] = {}
+        self.singletons: list[Callable[[Residence], Role]] = []
+        """Roles that this host starts once it has loaded the city."""
+        self._booked: dict[type, float] = {}
+        city = self.city
+        self._mirror(records.OBJECT, city.put_object, lambda old: city.remove_object(old.id))
+        self._mirror(records.USER, city.put_user, lambda old: city.erase_user(old.id))
+        self._mirror(records.PROFILE, city.put_profile, self._outdate)
+        self._mirror(records.POSITION, self._move)
+        self._mirror(records.TRUST, city.set_trust)
+        self._mirror(records.GROUP, city.put_group, self._dissolve)
+        self._mirror(records.FEEDBACK, self._take_feedback)
+        city.on_erase.append(lambda user: self.group_profiles.clear())
+
+    def holds(self, agent: str) -> bool:
+        return self.host.assigned(agent) == self.host.account
+
+    def turn(self, role: type) -> float:
+        """The wait for the role's next free turn, so that a crowd does not all act at once."""
+        now = self.host.loop.time()
+        self._booked[role] = max(self._booked.get(role, now), now) + TURN_SECONDS
+        return self._booked[role] - now
+
+    def label(self, user: str) -> str:
+        known = self.city.users.get(user)
+        return (known and known.name) or user
+
+    def equip(self, role: type[A], add_behaviours: Callable[[A], None]) -> None:
+        """Give every agent of a role more behaviours when it starts."""
+        self.equipment.setdefault(role, []).append(add_behaviours)
+
+    def on_notes(self, topic: str, listener: Callable[[Note], None]) -> None:
+        """Call `listener` with each stored note on `topic`, oldest first, and then each new one."""
+        self._mirror(records.NOTE, lambda note: listener(note) if note.topic == topic else None)
+
+    def _mirror(
+        self, kind: Kind[R], put: Callable[[R], None], remove: Callable[[R], None] | None = None
+    ) -> None:
+        def mirror(old: R | None, new: R | None) -> None:
+            if new is not None:
+                put(new)
+            elif old is not None and remove is not None:
+                remove(old)
+
+        self.view.listen(kind, mirror)
+
+    def _outdate(self, profile: Profile) -> None:
+        if user := self.view[records.USER].get(profile.user):
+            self.city.put_profile(Profile(user=user.id, features=user.interests))
+
+    def _move(self, to: Whereabouts) -> None:
+        self.city.move_user(to.user, Position(lat=to.lat, lon=to.lon, time=to.time))
+
+    def _dissolve(self, group: Group) -> None:
+        self.city.remove_group(group.id)
+        self.group_profiles.pop(group.id, None)
+
+    def _take_feedback(self, feedback: Feedback) -> None:
+        """Each host learns from its own users, so the cost of learning is shared out too."""
+        try:
+            if self.view.loaded and names.recommender(feedback.user) in self.host.agents:
+                self.ranker.learn(feedback)
+        finally:
+            self.city.add_feedback(feedback)
+
+
+class Resident(Role):
+    """An agent that knows the city. `id` is the user, object or group that it stands for."""
+
+    def __init__(self, home: Residence, name: str) -> None:
+        super().__init__(home.host, name)
+        self.home = home
+        self.id = name.partition("/")[2]
+
+    async def start(self, auto_register: bool = True) -> None:
+        for add_behaviours in self.home.equipment.get(type(self), ()):
+            add_behaviours(self)
+        await super().start()
+
+    def stagger(self, seconds: float) -> float:
+        """A delay of up to `seconds`, always the same for this agent, to spread the host's work."""
+        return seconds * (zlib.crc32(self.name.encode(), 1) * 0.6180339887 % 1)

@@ -1,0 +1,87 @@
+"""The changes that both the AMS and the DF make, as steps of a transaction."""
+
+from typing import Any, Literal
+
+from smartsan.model.owners import object_owner, user_owner
+from smartsan.model.positions import Position
+from smartsan.model.records import Lease, Whereabouts
+from smartsan.model.services import CityObject
+from smartsan.model.users import User
+from smartsan.platform.fipa import Failure
+from smartsan.platform.ledger import Transaction
+from smartsan.platform.records import GROUP, LEASE, OBJECT, POSITION, USER, Kind, R, pair
+from smartsan.platform.view import provided
+
+Outcome = Literal["created", "updated", "unchanged"]
+
+
+def existing(transaction: Transaction, kind: Kind[R], key: str) -> R:
+    record = transaction.get(kind, key)
+    if record is None:
+        raise Failure("not-found", f"there is no {kind.name} {key!r}")
+    return record
+
+
+def put_provider(transaction: Transaction, record: User | CityObject) -> Outcome:
+    kind: Kind[Any] = USER if isinstance(record, User) else OBJECT
+    old = transaction.get(kind, record.id)
+    if old == record:
+        return "unchanged"
+    owner, services = provided(record)
+    if len(set(services)) < len(services):
+        raise Failure("invalid", f"{kind.name} {record.id!r} lists a service twice")
+    for service in services:
+        if transaction.provider(service) not in (None, owner):
+            raise Failure("conflict", f"the service id {service!r} belongs to another provider")
+    transaction.put(kind, record)
+    return "created" if old is None else "updated"
+
+
+def list_object(transaction: Transaction, thing: CityObject) -> Outcome:
+    outcome = put_provider(transaction, thing)
+    set_lease(transaction, "df", object_owner(thing.id), thing.lease_s)
+    return outcome
+
+
+def withdraw_object(transaction: Transaction, thing: str) -> None:
+    leave_groups(transaction, object_owner(thing))
+    set_lease(transaction, "df", object_owner(thing), None)
+    transaction.remove(OBJECT, thing)
+
+
+def set_lease(
+    transaction: Transaction, holder: Literal["ams", "df"], owner: str, seconds: float | None
+) -> None:
+    if seconds is None:
+        transaction.remove(LEASE, pair(holder, owner))
+    else:
+        expires = transaction.view.wall() + seconds
+        transaction.put(LEASE, Lease(holder=holder, owner=owner, expires=expires))
+
+
+def not_later_than_now(transaction: Transaction, time: float | None) -> float:
+    """A device whose clock is ahead must not make its news look fresh for longer."""
+    now = round(transaction.view.now(), 3)
+    return now if time is None else min(round(time, 6), now)
+
+
+def move_user(transaction: Transaction, user: str, to: Position) -> None:
+    existing(transaction, USER, user)
+    time, known = not_later_than_now(transaction, to.time), transaction.get(POSITION, user)
+    if known is not None and time < known.time:
+        if to.time is not None:
+            return
+        time = known.time
+    transaction.put(POSITION, Whereabouts(user=user, lat=to.lat, lon=to.lon, time=time))
+
+
+def leave_groups(transaction: Transaction, owner: str, only: str | None = None) -> None:
+    """A group that is left with no user dissolves."""
+    for group in transaction.groups_of(owner):
+        if only not in (None, group.id):
+            continue
+        members = tuple(member for member in group.members if member != owner)
+        if any(member.startswith(user_owner("")) for member in members):
+            transaction.put(GROUP, group.model_copy(update={"members": members}))
+        else:
+            transaction.remove(GROUP, group.id)

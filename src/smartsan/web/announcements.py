@@ -1,0 +1,5 @@
+"""Routes for announcements."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Routes for communities per place."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

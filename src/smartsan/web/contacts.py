@@ -1,0 +1,5 @@
+"""Routes for contacts between devices."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Routes that export GeoJSON."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Routes for feeds."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The dashboard and the phone page."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

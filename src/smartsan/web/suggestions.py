@@ -1,0 +1,5 @@
+"""Routes that suggest people and tags."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
