@@ -33,25 +33,29 @@ def ours(setup, name):
 def surprise(setup, name, every):
     """Only fitting and predicting are timed, on one device in `every`, and scaled up.
 
-    Surprise is handed each device's knowledge for free, and skips a device that learned nothing.
+    Surprise is handed each device's knowledge for free. Returns the time for refitting every
+    device at every checkpoint, and for refitting only those that learned something.
     """
     stage = set_stage(setup, "ratings", SEED)
     trial = Trial(stage, device_method(name), setup, SEED)
-    sample, seconds, last = stage.judged[::every], 0.0, {}
+    sample, always, on_news, last = stage.judged[::every], 0.0, 0.0, {}
     data = Dataset(Reader(rating_scale=stage.task.scale))
     for _ in trial.checkpoints():
         for user in sample:
             logs = trial.devices[user].logs
             rows = [(author, item, r, None) for author, log in logs.items() for item, r in log]
-            if len(rows) == last.get(user, 0):
+            if not rows:
                 continue
-            last[user], began = len(rows), process_time()
+            began = process_time()
             knn = KNNWithMeans(sim_options={"name": "pearson"}, verbose=False)
             knn.fit(data.construct_trainset(rows))
             for item in stage.task.asked[user]:
                 knn.predict(user, item)
-            seconds += process_time() - began
-    return seconds * len(stage.judged) / len(sample)
+            seconds = process_time() - began
+            always += seconds
+            on_news += seconds * (len(rows) != last.get(user))
+            last[user] = len(rows)
+    return [seconds * len(stage.judged) / len(sample) for seconds in (always, on_news)]
 
 
 def main():
@@ -64,12 +68,13 @@ def main():
     people = 200 if options.quick else 1000
     day = Replay(mobility={"model": "working-day", "people": people}, ratings=RATINGS)
     results = []
-    for name in "trust-gossip", "mobhinter", "pearson-cf", "oppcf":
+    for name in "pearson-cf", "mobhinter", "trust-gossip", "oppcf":
         seconds, last = ours(trace, name)
-        peer = surprise(trace, name, every=12)
+        peer, on_news = surprise(trace, name, every=12)
         results.append(
             {"job": file, "method": name, "cpu_s": seconds, "rmse": last["rmse"]}
             | {"surprise_cpu_s": peer, "times_faster": peer / seconds}
+            | {"surprise_on_news_cpu_s": on_news}
         )
     for name in "trust-gossip", "mobhinter":
         seconds, last = ours(day, name)
@@ -79,7 +84,9 @@ def main():
         print(json.dumps({"results": results}))
     else:
         for row in results:
-            print(*(f"{k}={v:.3f}" if isinstance(v, float) else v for k, v in row.items()), sep="  ")
+            print(
+                *(f"{k}={v:.3f}" if isinstance(v, float) else v for k, v in row.items()), sep="  "
+            )
 
 
 if __name__ == "__main__":

@@ -168,7 +168,9 @@ def test_a_forgotten_author_leaves_no_trace(method):
     meet(a, c, 20, 400)
     assert a.logs["gone"]
     a.forget("gone")
-    assert "gone" not in repr([vars(a), [link.lacking for link in a._links.values()]])
+    assert "gone" not in repr(
+        [vars(a), vars(a._shelf), [link.lacking for link in a._links.values()]]
+    )
 
 
 def test_a_long_contact_is_several_meetings():

@@ -1,6 +1,7 @@
 """Judges a method on a stage, beside full knowledge and no exchange."""
 
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 from time import thread_time
 from typing import Any, NamedTuple
 
@@ -41,7 +42,6 @@ class Trial:
         ]
         author = stage.everything.author
         self._place_in_log = np.arange(len(author)) - np.searchsorted(author, author)
-        self._number = {name: n for n, name in enumerate(stage.everything.authors)}
 
     def checkpoints(self) -> Iterator[Progress]:
         """Evenly spaced in time, the last at the end of the trace."""
@@ -51,9 +51,8 @@ class Trial:
         return replay(trace, self._cast, births, stops.tolist(), setup, setup.cut, self._seed)
 
     def lengths(self, held: Mapping[str, int]) -> Indices:
-        lengths = np.zeros(len(self._number) + 1, dtype=np.intp)
-        lengths[[self._number.get(author, -1) for author in held]] = list(held.values())
-        return lengths
+        authors = self._stage.everything.authors
+        return np.fromiter(map(held.get, authors, repeat(0)), np.intp, len(authors))
 
     def known(self, lengths: Indices) -> Facts:
         """The starts of the logs as columns, cut from one table rather than built each time."""
@@ -82,7 +81,10 @@ class Examiner:
 
 
 def held_by(device: Device[Any]) -> dict[str, int]:
-    return {author: len(device.logs[author]) for author in device.sources()}
+    sources = device.sources()
+    if len(sources) == len(device.lengths):
+        return device.lengths
+    return {author: device.lengths[author] for author in sources}
 
 
 def judge(stage: Stage, method: DeviceMethod, setup: Replay, seed: int) -> Verdict:
@@ -105,7 +107,7 @@ def judge(stage: Stage, method: DeviceMethod, setup: Replay, seed: int) -> Verdi
             examiners[NONE].question(device, trial.lengths({device.name: published[device.name]}))
         spent = {CONTACTS: progress.bytes, FULL: None, NONE: 0}
         held = {
-            CONTACTS: sum(len(log) for device in judged for log in device.logs.values()),
+            CONTACTS: sum(sum(device.lengths.values()) for device in judged),
             FULL: len(judged) * sum(published.values()),
             NONE: sum(published[device.name] for device in judged),
         }

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice, repeat
+from operator import gt
 from typing import Generic, TypeVar
 
 from smartsan.methods.opportunistic.facts import Facts, Scores
@@ -20,6 +21,7 @@ from smartsan.methods.opportunistic.messages import (
     size,
     standing,
 )
+from smartsan.methods.opportunistic.shelf import Shelf
 from smartsan.model.devices import MethodSettings
 
 S = TypeVar("S", bound=MethodSettings)
@@ -61,15 +63,15 @@ class Device(Generic[S]):
     def __init__(self, name: str, settings: S, outfit: Outfit) -> None:
         self.name, self.settings, self.outfit = name, settings, outfit
         self.logs: dict[str, Log] = {name: ()}
+        self.lengths = {name: 0}
         self.trust: Mapping[str, float] = {}
         self.sent_bytes = 0
-        self._clock = outfit.clock
-        self._shelf: dict[str, tuple[int, int, str | None]] = {}
-        """The logs on offer, oldest change first: its time, the log's length, who brought it."""
+        self._shelf = Shelf(outfit.clock)
         self._links: dict[str, _Link] = {}
         self._held_bytes: dict[str, int] = {}
         self._memory_used = 0
         self._private: Log = ()
+        self._hands_on_all = outfit.carrier or getattr(settings, "exchange", "own") == "all"
 
     def score(self, known: Facts) -> Scores:
         """What the method makes of each item. `known` holds the logs of `sources`."""
@@ -92,7 +94,8 @@ class Device(Generic[S]):
     def publish(self, facts: Iterable[Fact]) -> None:
         """Add to the user's own log."""
         self.logs[self.name] += tuple(facts)
-        self._shelve(self.name, None)
+        self.lengths[self.name] = len(self.logs[self.name])
+        self._shelf.put(self.name, self.lengths[self.name])
 
     def restate(self, public: Iterable[Fact], private: Iterable[Fact] = ()) -> None:
         """Make the user's log say just `public`. Only this device's scores use `private`.
@@ -108,6 +111,7 @@ class Device(Generic[S]):
     def forget(self, author: str) -> None:
         """Erase an author's log, and every trace of having met them."""
         self._drop(author)
+        self._shelf.forget(author)
         self._links.pop(author, None)
         for link in self._links.values():
             link.lacking.pop(author, None)
@@ -116,6 +120,8 @@ class Device(Generic[S]):
         """`room` is the most bytes that this device may send during the contact."""
         link = self._links.get(peer) or self._links.setdefault(peer, _Link())
         link.room, link.up_to_date = room, False
+        if link.lacking:
+            link.lacking = self._lacked(link.lacking)
         return self._next_request(link) if self._meets(peer, seconds) else None
 
     def handle(self, peer: str, message: Message) -> Message | None:
@@ -140,12 +146,12 @@ class Device(Generic[S]):
         return True
 
     def _hands_on(self, author: str) -> bool:
-        return getattr(self.settings, "exchange", "own") == "all"
+        """Whether to offer another's log, for a device that does not offer all."""
+        return False
 
     def _choose(self, peer: str, offered: dict[str, int]) -> dict[str, int]:
         """The offered logs to fetch."""
-        held = self.logs.get
-        return {author: n for author, n in offered.items() if n > len(held(author, ()))}
+        return self._lacked(offered)
 
     def _in_order(self, lacking: dict[str, int]) -> Iterable[str]:
         return lacking
@@ -156,28 +162,17 @@ class Device(Generic[S]):
 
     # Giving.
 
-    def _shelve(self, author: str, brought_by: str | None) -> None:
-        self._clock += 1
-        self._shelf.pop(author, None)
-        self._shelf[author] = self._clock, len(self.logs[author]), brought_by
-
     def _offer(self, peer: str, since: int, room: int) -> Offer | None:
-        news = []
-        for author, (changed, length, brought_by) in reversed(self._shelf.items()):
-            if changed <= since:
-                break
-            if brought_by != peer and author != peer:
-                news.append((author, length))
+        news = self._shelf.news(peer, since)
         if not news:
             return None
-        logs = dict(reversed(news))
-        fit = _summary(logs, room)
-        if len(fit) == len(logs):
-            return Offer(self._clock, logs, False)
-        return Offer(self._shelf[next(reversed(fit))][0], fit, True)
+        fit = _summary(news, room)
+        if len(fit) == len(news):
+            return Offer(self._shelf.clock, news, False)
+        return Offer(self._shelf.changed_at[next(reversed(fit))], fit, True)
 
     def _parcel(self, want: dict[str, int], room: int) -> Parcel | None:
-        logs, shelf = self.logs, self._shelf
+        logs, shelf = self.logs, self._shelf.changed_at
         parcel = Parcel({a: (n, logs[a][n:] if a in shelf else ()) for a, n in want.items()})
         if size(parcel) > room:
             parcel = parcel.first(room)
@@ -192,36 +187,36 @@ class Device(Generic[S]):
 
     # Taking.
 
+    def _lacked(self, offered: dict[str, int]) -> dict[str, int]:
+        held = map(self.lengths.get, offered, repeat(0))
+        return dict(compress(offered.items(), map(gt, offered.values(), held)))
+
     def _next_request(self, link: _Link) -> Message | None:
-        if link.lacking:
-            held = self.logs.get
-            link.lacking = {a: n for a, n in link.lacking.items() if n > len(held(a, ()))}
         if link.lacking:
             # With an id and a fact, an answer's entry is hardly ever under 24 bytes.
             wanted = islice(self._in_order(link.lacking), 1 + link.room // 24)
-            want = {author: len(held(author, ())) for author in wanted}
+            want = {author: self.lengths.get(author, 0) for author in wanted}
             return self._send(link, Want(_summary(want, link.room)))
         return None if link.up_to_date else self._send(link, Ask(link.read_to))
 
     def _take(self, peer: str, link: _Link, parcel: Parcel) -> None:
+        logs, lacking, memory = self.logs, link.lacking, self.outfit.memory_bytes
+        hands_on_all = self._hands_on_all
         for author, (start, facts) in parcel.give.items():
-            if author not in link.lacking or author == self.name:
+            promised, end = lacking.pop(author, None), start + len(facts)
+            held = self.lengths.get(author, 0)
+            if promised is None or not start <= held < end or author == self.name:
                 continue
-            held = self.logs.get(author, ())
-            if not facts or start + len(facts) >= link.lacking[author]:
-                del link.lacking[author]
-            if not start <= len(held) < start + len(facts):
-                continue
-            log = held + facts[len(held) - start :]
-            memory = self.outfit.memory_bytes
+            log = logs[author] + facts[held - start :] if held else facts
             if memory is not None and size({author: log}) > memory:
-                link.lacking.pop(author, None)
                 continue
-            self.logs[author] = log
-            if self.outfit.carrier or self._hands_on(author):
-                self._shelve(author, peer)
-            elif self._shelf:
-                self._shelf.pop(author, None)
+            if end < promised:
+                lacking[author] = promised
+            logs[author], self.lengths[author] = log, end
+            if hands_on_all or self._hands_on(author):
+                self._shelf.put(author, end, peer)
+            else:
+                self._shelf.remove(author)
             if memory is not None:
                 self._make_room(author, memory)
 
@@ -234,7 +229,8 @@ class Device(Generic[S]):
 
     def _drop(self, author: str) -> None:
         self.logs.pop(author, None)
-        self._shelf.pop(author, None)
+        self.lengths.pop(author, None)
+        self._shelf.remove(author)
         self._memory_used -= self._held_bytes.pop(author, 0)
 
 

@@ -41,14 +41,14 @@ class MobHinter(Device[MobHinterSettings]):
         self._reconsider.discard(author)
 
     def _meets(self, peer: str, seconds: float) -> bool:
-        if self.settings.exchange == "met" and peer not in self._shelf:
+        if self.settings.exchange == "met" and peer not in self._shelf.changed_at:
             self._reconsider.add(peer)
         return True
 
     def _hands_on(self, author: str) -> bool:
         exchange = self.settings.exchange
-        if exchange in ("own", "all"):
-            return exchange == "all"
+        if exchange == "own":
+            return False
         return (exchange == "met" and author in self._links) or self._is_neighbour(author)
 
     def _is_neighbour(self, author: str) -> bool:
@@ -61,9 +61,9 @@ class MobHinter(Device[MobHinterSettings]):
         """The user's own new ratings change who the neighbours are."""
         if self._reconsider:
             for author in sorted(self._reconsider.intersection(self.logs) - {self.name}):
-                if not (self.outfit.carrier or self._hands_on(author)):
-                    self._shelf.pop(author, None)
-                elif author not in self._shelf:
-                    self._shelve(author, None)
+                if not (self._hands_on_all or self._hands_on(author)):
+                    self._shelf.remove(author)
+                elif author not in self._shelf.changed_at:
+                    self._shelf.put(author, self.lengths[author])
             self._reconsider.clear()
         return super()._offer(peer, since, room)

@@ -18,6 +18,7 @@ _ENTRY_BYTES = 12
 class TrustGossip(Device[TrustGossipSettings]):
     def __init__(self, name: str, settings: TrustGossipSettings, outfit: Outfit) -> None:
         super().__init__(name, settings, outfit)
+        self._hands_on_all = True
         self._wasted = 0.0
         self._mine: dict[str, float] = {}
         self._agreement: dict[str, tuple[int, float]] = {}
@@ -87,8 +88,8 @@ class TrustGossip(Device[TrustGossipSettings]):
 
     def _choose(self, peer: str, offered: dict[str, int]) -> dict[str, int]:
         chosen, gained = {}, 0
-        for author, length in super()._choose(peer, offered).items():
-            held, worth = len(self.logs.get(author, ())), self._worth(author)
+        for author, length in self._lacked(offered).items():
+            held, worth = self.lengths.get(author, 0), self._worth(author)
             first_hand = author == peer or self.trust.get(author, 0) > _NEUTRAL
             due = worth * (length - held) >= _NEUTRAL * self.settings.growth * held
             if worth and (first_hand or due):
@@ -101,16 +102,13 @@ class TrustGossip(Device[TrustGossipSettings]):
         """By trusted ratings per byte: fetching a log costs about two ratings' bytes."""
 
         def yield_of(author: str) -> float:
-            new = lacking[author] - len(self.logs.get(author, ()))
+            new = lacking[author] - self.lengths.get(author, 0)
             return self._worth(author) * new / (new + 2)
 
         return sorted(lacking, key=yield_of, reverse=True)
 
     def _least_useful(self) -> str:
         return min(self._held_bytes, key=self._worth)
-
-    def _hands_on(self, author: str) -> bool:
-        return True
 
     def _drop(self, author: str) -> None:
         super()._drop(author)
