@@ -2,27 +2,71 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, JsonValue
 
-from smartsan.model.base import Model, Unit
+from smartsan.model.base import MAX_TAGS, Model, Tag, Unit
 from smartsan.model.times import HOUR, Duration
 
 Bytes = Annotated[int, Field(gt=0)]
 
 
+SLOTS = ("night", "morning", "afternoon", "evening")
+"""Six hours each, from midnight."""
+
+LiveMethod = Literal[
+    "trust-gossip",
+    "oppcf",
+    "mobhinter",
+    "mobhinter-own",
+    "mobhinter-neighbours",
+    "mobhinter-met",
+    "differs",
+    "pearson-cf",
+    "locpref",
+    "locpref-ind",
+    "ice-habit",
+    "habit",
+    "p-pliers",
+    "tag-expansion",
+    "link-cf",
+]
+
+
+def _known_slots(sharing: dict[str, bool]) -> dict[str, bool]:
+    for context in sharing:
+        if "/" in context and context.rpartition("/")[2].strip().casefold() not in SLOTS:
+            raise ValueError(f"after a slash comes one of {', '.join(SLOTS)}")
+    return sharing
+
+
+Sharing = Annotated[dict[Tag, bool], Field(max_length=MAX_TAGS), AfterValidator(_known_slots)]
+"""By `category/slot`, or by `category` for the whole day."""
+
+
 class Radio(Model):
     """What a contact can carry, and what a device can hold."""
 
-    bytes_per_s: Annotated[float, Field(gt=0)] = 2000.0
-    contact_bytes: Bytes = 200_000
-    """The most that one meeting carries, both ways together."""
-    memory_bytes: Bytes | None = None
-    """The most that a device keeps of other people's data, for each method."""
-    repeat: Annotated[Duration, Field(ge=1)] = HOUR
-    """Devices that stay in range meet again after this long."""
+    bytes_per_s: float = Field(2000, gt=0, description="What a contact carries, both ways together")
+    contact_bytes: Bytes = Field(200_000, description="The most that one meeting carries")
+    memory_bytes: Bytes | None = Field(None, description="The most of others' data on a device")
+    repeat: Duration = Field(HOUR, ge=1, description="How soon devices in range meet again")
 
     def budget(self, seconds: float) -> int:
         return int(min(self.bytes_per_s * seconds, self.contact_bytes))
+
+
+class DeviceSettings(Radio):
+    """A scenario's `[devices]`."""
+
+    methods: tuple[LiveMethod, ...] | None = Field(
+        None, description="What a device runs unless its user chooses; by default, by city size"
+    )
+    settings: dict[LiveMethod, dict[str, JsonValue]] = Field({}, description="By method")
+    memory_bytes: Bytes | None = Field(100_000, description="Others' data, for each method")
+    advice_period: Duration = Field(300, description="The least time between a device's own lists")
+    range_m: float = Field(20, gt=0, le=500, description="How far a simulated device reaches")
+    kiosks: int = Field(3, ge=0, le=2000, description="Simulated places that carry data")
+    buses: int = Field(0, ge=0, le=2000, description="Simulated buses that carry data")
 
 
 class MethodSettings(Model):

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from smartsan.model.base import Model, Tag, Unit
 from smartsan.model.communities import LiveCommunitySettings
+from smartsan.model.devices import DeviceSettings
 from smartsan.model.influence import InfluenceSettings
 from smartsan.model.parameters import Parameters
 from smartsan.model.positions import Latitude, Longitude
@@ -46,6 +47,7 @@ class Scenario(Parameters):
     city: CitySettings = Field(default_factory=CitySettings)
     agents: AgentSettings = Field(default_factory=AgentSettings)
     network: NetworkSettings = Field(default_factory=NetworkSettings)
+    devices: DeviceSettings = Field(default_factory=DeviceSettings)
     communities: LiveCommunitySettings = Field(default_factory=LiveCommunitySettings)
     influence: InfluenceSettings = Field(default_factory=InfluenceSettings)
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from smartsan.evaluation.contacts.ratings import Predictions, RatingsTask
 from smartsan.evaluation.contacts.task import Metrics, Record, Records, share
-from smartsan.methods.opportunistic.locpref import SHARE_ABOVE, SLOTS
+from smartsan.methods.opportunistic.locpref import SHARE_ABOVE
+from smartsan.model.devices import SLOTS
 
 _OPENNESS = {
     "park": 0.8,

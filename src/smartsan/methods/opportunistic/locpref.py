@@ -8,8 +8,6 @@ from smartsan.methods.opportunistic.user_cf import Pearson
 from smartsan.model.devices import LocPrefSettings
 
 SHARE_ABOVE = 0.5
-SLOTS = ("night", "morning", "afternoon", "evening")
-"""Six hours each, from midnight."""
 
 
 class LocPref(Pearson[LocPrefSettings]):
