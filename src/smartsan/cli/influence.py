@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from smartsan.cli import announce
 from smartsan.cli.output import JsonOption, note, print_json, print_table
 from smartsan.model.errors import InputError
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from smartsan.model.graphs import Graph
 
 app = typer.Typer(no_args_is_help=True)
+app.add_typer(announce.app)
 
 SHOWN_ROWS = 100
 

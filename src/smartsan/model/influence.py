@@ -37,6 +37,9 @@ class InfluenceSettings(Model):
     top: int = Field(5, ge=1, le=MAX_SEEDS, description="K: the users who seed an announcement")
     rat1: Unit = Field(RAT1, description="RAT1: the least influence that a seed needs on a friend")
     rat2: Unit = Field(RAT2, description="RAT2: the least summed probability at later steps")
+    uninterested: Unit = Field(
+        0, description="The share of influence that news with tags has on people with other tastes"
+    )
 
 
 def parse_weights(text: str) -> CriteriaWeights:

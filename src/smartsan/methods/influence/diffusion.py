@@ -88,6 +88,13 @@ class Network(Generic[Node]):
     def _numbers(self) -> dict[Node, int]:
         return {node: number for number, node in enumerate(self.ids)}
 
+    def listeners(self, node: Node) -> Iterator[tuple[Node, float]]:
+        """The ends and weights of a node's dominant edges. A stranger has none."""
+        if node in self._numbers:
+            edges, row = self.dominant, self._numbers[node]
+            for edge in range(edges.indptr[row], edges.indptr[row + 1]):
+                yield self.ids[edges.indices[edge]], float(edges.data[edge])
+
     def run(
         self, edges: Matrix, seeds: Iterable[Node], accept: Accept, steps: int | None
     ) -> Spread[Node]:
