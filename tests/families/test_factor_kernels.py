@@ -70,8 +70,8 @@ def test_combined_fields_give_the_machines_formula():
 
 def test_the_machine_learns_that_taste_turns_with_the_context():
     user, item, evening = (axis.ravel() for axis in np.indices((30, 20, 2)))
-    ratings = np.where(item % 2 == evening, 5.0, 1.0)
+    ratings = np.where(item % 2 == evening, 1.0, -1.0)
     codes = [user, item, evening]
-    machine = fit_machine(codes, (30, 20, 2), ratings, LatentSettings())
-    predicted = machine.predict([f[code] for f, code in zip(machine.fields, codes, strict=True)])
-    assert np.abs(predicted - ratings).max() < 0.5
+    fields = fit_machine(codes, (30, 20, 2), ratings, LatentSettings())
+    predicted = combine([f[code] for f, code in zip(fields, codes, strict=True)])[:, 0]
+    assert np.abs(predicted - ratings).max() < 0.25

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
+from smartsan.methods.trust.frontier import trust_around
 from smartsan.methods.trust.mole import mole_trust
 from smartsan.methods.trust.tidal import tidal_trust
 
@@ -74,3 +75,15 @@ def test_declared_distrust_stands_and_passes_nothing_on(infer):
 @pytest.mark.parametrize("infer", [tidal_trust, mole_trust])
 def test_someone_who_trusts_nobody_infers_nothing(infer):
     assert np.isnan(infer(matrix(DIAMOND), 7)).all()
+
+
+@pytest.mark.parametrize("infer", [tidal_trust, mole_trust])
+@given(edges=networks, source=person, horizon=st.integers(1, 4))
+def test_the_neighbourhood_alone_gives_the_same_trust(infer, edges, source, horizon):
+    declared = {}
+    for (truster, trustee), value in edges.items():
+        declared.setdefault(truster, {})[trustee] = value
+    people, near = trust_around(declared, source, horizon)
+    inferred = np.full(PEOPLE, np.nan)
+    inferred[people] = infer(near, 0, horizon)
+    np.testing.assert_allclose(inferred, infer(matrix(edges), source, horizon))

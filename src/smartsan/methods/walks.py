@@ -62,3 +62,9 @@ def folksonomy(user_items: csr_array, item_tags: csr_array, user_tags: csr_array
         [user_tags.T, item_tags.T, None],
     ]
     return csr_array(block_array(blocks, format="csr"))
+
+
+def bipartite(links: csr_array) -> csr_array:
+    """One graph whose nodes are the rows, then the columns."""
+    rows, columns = links.shape
+    return folksonomy(links, csr_array((columns, 0)), csr_array((rows, 0)))

@@ -7,7 +7,7 @@ Each takes the network and some people, and gives each of them a row of scores f
 [[1.0, 0.0, 1.0]]
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,9 +22,9 @@ People = NDArray[np.intp]
 @dataclass(frozen=True, eq=False)
 class Network:
     links: csr_array
-    """Who names whom. A friendship is two links."""
-    places: csr_array | None = None
-    """People by places, 0 or 1."""
+    """Who names whom. The direction does not count."""
+    places: csr_array = field(default_factory=lambda: csr_array((0, 0)))
+    """People by places, 0 or 1. Empty when they are unknown."""
 
     @cached_property
     def ties(self) -> csr_array:

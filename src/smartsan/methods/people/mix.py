@@ -18,22 +18,16 @@ from smartsan.methods.people.links import (
 from smartsan.methods.spreading import Floats, link_matrix
 
 # The weights before any evidence, in the order of `_features`: enough to serve a young network.
-_PRIOR = np.array([0.0, 0.0, 1.0, 0.0, 0.5, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0])
+_PRIOR = np.array([0.0, 1.0, 1.0, 0.5, 1.5, 0.5, 1.5, 0.5, 0.5, 0.0])
 _TRAINING_PAIRS = 300_000
 
 
 def hide_links(network: Network, share: float, seed: int) -> tuple[Network, csr_array]:
-    """The network without a random share of its links, and those links.
-
-    A link and its reverse go together, or the one that stayed would give the other away.
-    """
+    """The network without a random share of its ties, and those ties."""
     pairs = triu(network.ties, format="coo")
     drawn = np.random.default_rng(seed).permutation(pairs.nnz)[: round(share * pairs.nnz)]
-    one, other = pairs.row[drawn], pairs.col[drawn]
-    shape = network.links.shape
-    links = link_matrix(*network.links.nonzero(), shape)
-    hidden = csr_array(links * link_matrix(np.r_[one, other], np.r_[other, one], shape))
-    return Network(links - hidden, network.places), hidden
+    hidden = Network(link_matrix(pairs.row[drawn], pairs.col[drawn], network.ties.shape)).ties
+    return Network(network.ties - hidden, network.places), hidden
 
 
 def learn_mix(network: Network, seed: int = 0) -> Floats:
@@ -61,14 +55,14 @@ def mix(network: Network, people: People, weights: Floats) -> Floats:
 
 
 def strangers(network: Network, people: People) -> NDArray[np.bool_]:
-    """Those whom each of these people could name and has not."""
-    unnamed: NDArray[np.bool_] = network.links[people].toarray() == 0
-    unnamed[np.arange(len(people)), people] = False
-    return unnamed
+    """Those with whom each of these people has no tie."""
+    untied: NDArray[np.bool_] = network.ties[people].toarray() == 0
+    untied[np.arange(len(people)), people] = False
+    return untied
 
 
 def _features(network: Network, people: People) -> Floats:
-    places = network.places if network.places is not None else csr_array((len(network.degree), 1))
+    places = network.places if network.places.nnz else csr_array((len(network.degree), 1))
     visitors, visited = np.maximum(places.sum(axis=0), 1), np.maximum(places.sum(axis=1), 1)
     cosine = shared(places, people, np.ones(len(visitors))) / np.sqrt(
         visited[people, None] * visited
@@ -84,6 +78,5 @@ def _features(network: Network, people: People) -> Floats:
         np.log1p(shared(places, people, 1 / visitors)),
         np.log1p(shared(places, people, 4 / visitors**2)),
         np.log(visited) / 4,
-        network.ties[people].toarray(),
     )
     return np.stack(features)

@@ -17,11 +17,14 @@ from smartsan.methods.spreading import Floats
 from smartsan.model.base import Model
 
 Penalty = Annotated[float, Field(ge=0.01, le=1e6)]
+Rank = Annotated[int, Field(ge=1, le=128)]
+Sweeps = Annotated[int, Field(ge=1, le=200)]
+Social = Literal["none", "sorec", "socialmf", "regularisation"]
 
 
 class LatentSettings(Model):
-    factors: Annotated[int, Field(ge=1, le=128)] = 12
-    sweeps: Annotated[int, Field(ge=1, le=200)] = 10
+    factors: Rank = 12
+    sweeps: Sweeps = 10
     penalty: Penalty = 11.0
     penalty_per_rating: Annotated[float, Field(ge=0, le=1e3)] = 0.015
     bias_penalty: Penalty = 4.0
@@ -41,7 +44,7 @@ class LatentSettings(Model):
 
 
 class FactorSettings(LatentSettings):
-    social: Literal["none", "sorec", "socialmf", "regularisation"] = "none"
+    social: Social = "none"
     social_weight: Annotated[float, Field(ge=0, le=1e4)] = 0.5
 
 

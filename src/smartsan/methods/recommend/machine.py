@@ -5,54 +5,35 @@ linear in one field's weight and vector, so it is fitted by the step that fits a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from smartsan.methods.recommend.latent import LatentSettings, fit_rows, standard
+from smartsan.methods.recommend.latent import LatentSettings, fit_rows
 from smartsan.methods.recommend.ridge import Singles
 from smartsan.methods.spreading import Floats
 
 Codes = NDArray[np.intp]
 
 
-@dataclass(frozen=True)
-class Machine:
-    mean: float
-    spread: float
-    fields: list[Singles]
-    """For each field, a weight and a vector for each of its values."""
-
-    def predict(self, rows: Sequence[Singles]) -> Floats:
-        """The ratings for one row of each field."""
-        return np.asarray(self.mean + self.spread * combine(rows)[..., 0], float)
-
-
 def fit_machine(
     codes: Sequence[Codes], sizes: Sequence[int], ratings: Floats, settings: LatentSettings
-) -> Machine:
-    """`codes[f][n]` is the value of field f in rating n, or -1 for none. Field 0 is fitted last.
+) -> list[Singles]:
+    """For each field, a weight and a vector for each of its values.
 
-    Each field ends in a row of zeros, which is what -1 picks.
+    `codes[f][n]` is the value of field f in the n-th standardised rating. Field 0 is fitted last.
     """
-    mean, spread = standard(ratings)
-    start = np.split(settings.start(sum(sizes)), np.cumsum(sizes)[:-1])
-    fields = [np.pad(field, ((0, 1), (0, 0))) for field in start]
+    fields = np.split(settings.start(sum(sizes)), np.cumsum(sizes)[:-1])
     members = [
-        csr_array(
-            (((ratings - mean) / spread)[code >= 0], (code[code >= 0], np.flatnonzero(code >= 0))),
-            shape=(size, len(ratings)),
-        )
+        csr_array((ratings, (code, np.arange(len(ratings)))), (size, len(ratings)))
         for code, size in zip(codes, sizes, strict=True)
     ]
     for _ in range(settings.sweeps):
         for f in [*range(1, len(fields)), 0]:
             rest = combine([fields[g].take(code, 0) for g, code in enumerate(codes) if g != f])
-            penalty = settings.penalties(np.diff(members[f].indptr))
-            fields[f][:-1] = fit_rows(members[f], rest, penalty)
-    return Machine(mean, spread, fields)
+            fields[f] = fit_rows(members[f], rest, settings.penalties(np.diff(members[f].indptr)))
+    return fields
 
 
 def combine(rows: Sequence[Singles]) -> Singles:

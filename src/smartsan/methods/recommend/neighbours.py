@@ -49,11 +49,12 @@ def neighbour_sums(
     columns: Indices,
     k: int,
     shrinkage: float,
+    targets: csr_array | None = None,
 ) -> tuple[Floats, Floats]:
     """Σ sim·deviation and Σ sim for each cell, over the k most similar rows that hold its column.
 
     `compared` gives the similarities, of which only the positive count. `deviations` is stored
-    transposed, a row for each column.
+    transposed, a row for each column. `rows` are rows of `targets`, if that is given.
     """
     total, weight = np.zeros(len(rows)), np.zeros(len(rows))
     asked, column = np.unique(columns, return_inverse=True)
@@ -63,11 +64,12 @@ def neighbour_sums(
     counts = np.diff(holders.indptr)[column]
     cells = np.flatnonzero(counts)
     cells = cells[np.argsort(rows[cells], kind="stable")]
-    targets, starts = np.unique(rows[cells], return_index=True)
+    targets = compared if targets is None else targets
+    distinct, starts = np.unique(rows[cells], return_index=True)
     step = max(1, _CELLS // max(1, len(neighbours)))
     for n, block in enumerate(np.split(cells, starts[step::step])):
-        these = targets[n * step : (n + 1) * step]
-        alike = np.maximum(similarity(compared[these], candidates, shrinkage), 0, order="C")
+        these = distinct[n * step : (n + 1) * step]
+        alike = np.maximum(similarity(targets[these], candidates, shrinkage), 0, order="C")
         for batch in _of_like_length(block, counts):
             along = np.arange(counts[batch].max())
             held = along < counts[batch, None]

@@ -8,7 +8,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -76,13 +76,8 @@ def folkrank(tagged: Folksonomy, items: Items) -> Floats:
     return tagged.walk.folkrank(restarts)[:, users + all_items :]
 
 
-class TagMethod(NamedTuple):
-    source: str
-    score: Callable[[Folksonomy, Items], Floats]
-
-
-TAG_METHODS = {
-    "tag-cooccurrence": TagMethod("Sigurbjörnsson and van Zwol 2008", cooccurrence),
-    "tag-folkrank": TagMethod("Hotho et al. 2006", folkrank),
-    "most-used": TagMethod("baseline", most_used),
+TAG_METHODS: dict[str, Callable[[Folksonomy, Items], Floats]] = {
+    "tag-cooccurrence": cooccurrence,
+    "tag-folkrank": folkrank,
+    "most-used": most_used,
 }
