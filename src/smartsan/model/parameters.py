@@ -1,6 +1,6 @@
 """The settings of trust, group formation and ranking. Each is a section of a scenario file."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -14,6 +14,9 @@ class TrustSettings(Model):
     omega: Unit = Field(0.7, description="ω: reliability against reputation, unless a user sets it")
     prior: Unit = Field(0.5, description="The reputation of an agent that has had no feedback")
     prior_weight: float = Field(3, ge=0, description="How many pieces of feedback the prior is")
+    propagation: Literal["none", "tidal", "mole"] = Field(
+        "none", description="Infer reliability between strangers by TidalTrust or MoleTrust"
+    )
 
 
 class GroupSettings(Model):
@@ -47,6 +50,9 @@ class GroupSettings(Model):
 class RankerSettings(Model):
     method: Tag = Field("default", description="The method used when a request names none")
     psi: Unit = Field(0.3, description="ψ: similarity against opinions in equations 3 and 4")
+    public_visits: bool = Field(
+        False, description="Check-ins are published, so any method may follow anyone's visits"
+    )
     methods: dict[str, dict[str, Any]] = Field({}, description="Settings, by method name")
     plugins: dict[Tag, str] = Field({}, description='Your own methods: name = "module:Class"')
 

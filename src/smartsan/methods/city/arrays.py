@@ -17,6 +17,27 @@ NONE = 0
 """The slot of nobody and nothing. An unknown id reads as it, and it stays empty."""
 
 
+def with_room(table: Floats, row: int) -> Floats:
+    """`table`, grown to hold `row`. Its last row stays empty, for `take(mode="clip")` to find."""
+    if row + 1 < len(table):
+        return table
+    return np.concatenate([table, np.zeros((row + 2 + row // 2 - len(table), *table.shape[1:]))])
+
+
+class Counts:
+    """A count for each slot, which is 0 until something is added."""
+
+    def __init__(self) -> None:
+        self._counts: Floats = np.zeros(1)
+
+    def add(self, slot: int, amount: float) -> None:
+        self._counts = with_room(self._counts, slot)
+        self._counts[slot] += amount
+
+    def __getitem__(self, slots: Ints) -> Floats:
+        return self._counts.take(slots, mode="clip")
+
+
 class Columns:
     """Each array attribute has a row per slot, and zeros in the rows not yet used."""
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from smartsan.methods.city.arrays import NONE, Columns, Ints, Lists
+from smartsan.methods.city.arrays import NONE, Columns, Counts, Ints, Lists
 
 
 class Log(Columns):
@@ -22,6 +22,9 @@ class Log(Columns):
         self.rows_by = Lists()
         self.visited = Lists()
         """Person -> the services that they visited or rated, each once."""
+        self.breadth = Counts()
+        self.visitors = Counts()
+        """How many services each person has been to, and how many people each service has had."""
         self.ratings_by = Lists()
         self.ratings_of = Lists()
         """Person, or service -> the rows of its current ratings."""
@@ -39,6 +42,8 @@ class Log(Columns):
         if service not in known:
             known[service] = NONE
             self.visited[person].append(service)
+            self.breadth.add(person, 1)
+            self.visitors.add(service, 1)
         earlier = known[service]
         if rating is None and time >= self.time[self.latest_visit.get(person, NONE)]:
             self.latest_visit[person] = row
@@ -71,6 +76,8 @@ class Log(Columns):
     def erase(self, person: int) -> None:
         for service, row in self._rating_rows.pop(person, {}).items():
             self.ratings_of.discard(service, row)
+            self.breadth.add(person, -1)
+            self.visitors.add(service, -1)
         rows = self.rows_by.row(person)
         for column in (self.person, self.service, self.time, self.rating, self.current):
             column[rows] = 0

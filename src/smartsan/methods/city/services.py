@@ -1,7 +1,7 @@
 """The catalogue: what is on offer, where, of what kind, and whether it is open."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -26,9 +26,9 @@ class Services(Slots):
         self.point = np.zeros((1, 3))
         self.located = np.zeros(1, bool)
         """False for a person's service: their position is private."""
-        self.offered = np.zeros(1, bool)
         self.running = np.zeros(1, bool)
         self.busy = np.zeros(1, bool)
+        self.arrived = np.zeros(1)
         self.provider = np.zeros(1, np.int64)
         self.category = np.zeros(1, np.int64)
         self.scratch = np.zeros(1, np.int64)
@@ -46,6 +46,7 @@ class Services(Slots):
         self.sites: dict[int, CityObject] = {}
         self.by_provider = Lists()
         self.unlocated: set[int] = set()
+        self.arrivals: deque[int] = deque(maxlen=16)
         self.changes = 0
         """Counts arrivals, withdrawals and changes of kind, so that caches know when to renew."""
         self._near: defaultdict[str | None, SpatialIndex] = defaultdict(SpatialIndex)
@@ -55,9 +56,12 @@ class Services(Slots):
         self._kind_scale = np.zeros(0), 0
         self._any_timed = False
 
-    def offer(self, owner: str, services: Sequence[Service], site: CityObject | None) -> None:
+    def offer(
+        self, owner: str, services: Sequence[Service], site: CityObject | None, now: float = 0.0
+    ) -> None:
         """Replace what `owner` offers. `site` is the object, or None for a person."""
         provider = self.providers.add(owner) if services else self.providers.find(owner)
+        known = self.size
         kept = [self.add(service.id) for service in services]
         for slot in self.by_provider.row(provider).tolist():
             if slot not in kept:
@@ -66,6 +70,9 @@ class Services(Slots):
             if self.details.get(slot) != service or self.provider[slot] != provider:
                 self._withdraw(slot)
                 self._describe(slot, service, provider)
+            if now and slot >= known:
+                self.arrived[slot] = now
+                self.arrivals.append(slot)
             if site is None:
                 self.unlocated.add(slot)
                 self.running[slot] = True
@@ -121,7 +128,6 @@ class Services(Slots):
         self._kind[slot] = self._kinds[terms]
         self.details[slot] = service
         self.provider[slot] = provider
-        self.offered[slot] = True
         self.by_provider[provider].append(slot)
         self.changes += 1
 
@@ -148,5 +154,5 @@ class Services(Slots):
                 self._near[term].remove(slot)
         self.unlocated.discard(slot)
         self.by_provider.discard(self.provider.item(slot), slot)
-        self.offered[slot] = self.running[slot] = False
+        self.running[slot] = False
         self.changes += 1

@@ -25,8 +25,8 @@ class SpatialIndex:
         self._in_tree: Ints = np.zeros(0, np.int64)
 
     def put(self, slot: int) -> None:
-        self.members.add(slot)
-        if slot not in self._changed:
+        if slot not in self._changed or slot not in self.members:
+            self.members.add(slot)
             self._changed.add(slot)
             self._scan = None
 

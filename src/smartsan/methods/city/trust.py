@@ -8,11 +8,15 @@ from smartsan.methods.city.arrays import NONE, Floats, Ints
 from smartsan.methods.city.log import Log
 from smartsan.methods.city.people import People
 from smartsan.methods.city.services import Services
+from smartsan.methods.trust.frontier import trust_around
 from smartsan.methods.trust.measures import agreement, reliability, reputation, trust
+from smartsan.methods.trust.mole import mole_trust
+from smartsan.methods.trust.tidal import tidal_trust
 from smartsan.model.owners import split_owner, user_owner
 from smartsan.model.parameters import TrustSettings
 from smartsan.model.users import User
 
+_HORIZON = 2
 _RENEW_AFTER = 0.005
 """Reputations take one pass over all ratings, so they are renewed when this share is new."""
 
@@ -67,7 +71,16 @@ class TrustMeasure:
         fame = self._reputations(others, providers)
         total, count = self._experience(persons, others, providers)
         known = reliability(declared, total, count, fame, self._settings.prior_weight)
+        if self._settings.propagation != "none":
+            inferred = np.array([self._inferred(person, columns) for person in persons.tolist()])
+            known = np.where(np.isnan(known), inferred.reshape(known.shape), known)
         return trust(omega, known, fame)
+
+    def _inferred(self, person: int, others: list[int]) -> list[float]:
+        people, statements = trust_around(self._people.trusts, person, _HORIZON)
+        infer = tidal_trust if self._settings.propagation == "tidal" else mole_trust
+        found = dict(zip(people.tolist(), infer(statements, 0, _HORIZON).tolist(), strict=True))
+        return [found.get(other, np.nan) for other in others]
 
     def _experience(self, persons: Ints, others: Ints, providers: Ints) -> tuple[Floats, Floats]:
         """Each pair's past: agreement on what both rated, and ratings of the other's services."""

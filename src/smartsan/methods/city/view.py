@@ -1,14 +1,17 @@
 """The city's users, objects, trust, groups and feedback, kept current one event at a time."""
 
+import copy
 import math
 from collections.abc import Callable, Mapping, Sequence
 
 from smartsan.methods.city.arrays import Floats
+from smartsan.methods.city.footfall import Footfall
 from smartsan.methods.city.groups import Groups
 from smartsan.methods.city.log import Log
 from smartsan.methods.city.people import People
 from smartsan.methods.city.services import Services, terms_of
 from smartsan.methods.city.trust import TrustMeasure
+from smartsan.methods.city.voices import Voices
 from smartsan.model.feedback import Feedback
 from smartsan.model.groups import Group
 from smartsan.model.owners import object_owner, split_owner, user_owner
@@ -16,6 +19,8 @@ from smartsan.model.parameters import Parameters
 from smartsan.model.positions import Position
 from smartsan.model.services import CityObject, Service
 from smartsan.model.users import Profile, Trust, User
+
+_IN_USE = 50
 
 
 class City:
@@ -27,10 +32,7 @@ class City:
         self.objects: dict[str, CityObject] = {}
         self.people = People()
         self.services = Services()
-        self.log = Log()
-        self.measure = TrustMeasure(
-            self.parameters.trust, self.users, self.people, self.services, self.log
-        )
+        self._start_feedback()
         self.on_erase: list[Callable[[str], None]] = []
         """Called with the id of each erased user, so that what was derived from them goes too."""
         self._groups = Groups()
@@ -38,6 +40,19 @@ class City:
         self._positions: dict[str, Position] = {}
         self._profiles: dict[str, dict[str, float]] = {}
         self._features: dict[str, dict[str, float]] = {}
+
+    def _start_feedback(self) -> None:
+        self.log = Log()
+        self.footfall = Footfall(self.log, self.services, Voices(self.people, self.log))
+        self.measure = TrustMeasure(
+            self.parameters.trust, self.users, self.people, self.services, self.log
+        )
+
+    def without_feedback(self) -> "City":
+        """A twin that shares everything but the feedback, of which it has none yet."""
+        twin = copy.copy(self)
+        twin._start_feedback()
+        return twin
 
     def put_user(self, user: User) -> None:
         self.users[user.id] = user
@@ -63,6 +78,7 @@ class City:
             self.put_group(group.model_copy(update={"members": members}))
         self.services.offer(owner, (), None)
         self.services.providers.forget(owner)
+        self.footfall.erase(self.people.find(user))
         self.log.erase(self.people.find(user))
         self.people.erase(user)
         self.measure.reset()
@@ -74,7 +90,9 @@ class City:
 
     def put_object(self, thing: CityObject) -> None:
         self.objects[thing.id] = thing
-        self.services.offer(object_owner(thing.id), thing.offered(), thing)
+        # Only a city that is already in use has news: at its start, everything arrives at once.
+        now = self.footfall.tallies.latest if self.log.size > _IN_USE else 0.0
+        self.services.offer(object_owner(thing.id), thing.offered(), thing, now)
         self._features.pop(object_owner(thing.id), None)
 
     def remove_object(self, thing: str) -> None:
@@ -95,7 +113,7 @@ class City:
 
     def add_feedback(self, feedback: Feedback) -> None:
         person, service = self.people.add(feedback.user), self.services.add(feedback.service)
-        self.log.add(person, service, feedback.time or 0.0, feedback.rating)
+        self.footfall.add(person, service, feedback.time or 0.0, feedback.rating)
 
     def position(self, owner: str) -> Position | None:
         kind, name = split_owner(owner)

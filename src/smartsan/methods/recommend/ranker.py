@@ -3,14 +3,15 @@
 import math
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from smartsan.methods.city import City
 from smartsan.methods.city.arrays import NONE, Ints
+from smartsan.methods.city.footfall import NEUTRAL
 from smartsan.methods.recommend.registry import known_methods, make_scorer
-from smartsan.methods.recommend.scorer import Ask, Hint, Reasons, Scorer, Scores
+from smartsan.methods.recommend.scorer import Ask, Hint, Reasons, Scorer
 from smartsan.model.errors import InputError
 from smartsan.model.feedback import Feedback
 from smartsan.model.owners import user_owner
@@ -21,15 +22,24 @@ from smartsan.model.times import MINUTE
 _MAX_HINTS = 64
 _POSITION_HOLDS = 30 * MINUTE
 """A visit this much later than the last reported position says better where the user is."""
-_LIKED = 0.5
+_ARRIVED_M = 100.0
+_UNHURRIED = 20 * MINUTE
+"""Someone who reports a position is not as bound to it as one who has just checked in there."""
+
+
+class Seen(NamedTuple):
+    lat: float
+    lon: float
+    time: float
 
 
 class Ranker:
-    def __init__(self, city: City) -> None:
+    def __init__(self, city: City, method: str | None = None) -> None:
+        """`method` answers and learns in place of the one in the city's parameters."""
         self.city = city
         self._scorers: dict[str, Scorer] = {}
         self._hints: dict[str, dict[int, Hint]] = {}
-        self._usual = city.parameters.ranker.method
+        self._usual = method or city.parameters.ranker.method
         for name in city.parameters.ranker.methods.keys() - known_methods(city.parameters.ranker):
             raise InputError(f"ranker.methods.{name}: there is no such method")
         self.scorer(self._usual)
@@ -45,7 +55,14 @@ class Ranker:
 
     def recommend(self, query: Query) -> list[Recommendation]:
         scorer = self.scorer(query.method)
-        ask, here = self._ask(query.user, query.time or 0.0, query.lat, query.lon)
+        time = query.time or 0.0
+        if query.lat is not None and query.lon is not None:
+            here: Seen | None = Seen(query.lat, query.lon, time - _UNHURRIED)
+        elif query.lat is None and query.lon is None:
+            here = self._last_seen(query.user, time)
+        else:
+            raise InputError("give both lat and lon, or neither")
+        ask = self._ask(query.user, time, here)
         ask.category = query.category.casefold() if query.category else None
         allowed = partial(self._allowed, ask, query.include_visited)
         wanted = query.offset + query.n
@@ -79,10 +96,15 @@ class Ranker:
         """Call this just before the city takes the feedback."""
         city, scorer = self.city, self.scorer()
         chosen = city.services.find(feedback.service)
-        disliked = feedback.rating is not None and feedback.rating < _LIKED
+        disliked = feedback.rating is not None and feedback.rating < NEUTRAL
         if disliked or not chosen or city.log.has_visited(city.people.find(feedback.user), chosen):
             return
-        ask, _ = self._ask(feedback.user, feedback.time or 0.0)
+        time, site = feedback.time or 0.0, city.services.sites.get(chosen)
+        seen = self._last_seen(feedback.user, time)
+        # A position reported on arrival is the result of the choice, not where it was made.
+        if site and seen and distance_m(seen.lat, seen.lon, site.lat, site.lon) < _ARRIVED_M:
+            seen = self._last_visit(feedback.user)
+        ask = self._ask(feedback.user, time, seen)
         scorer.learn(ask, chosen, partial(self._allowed, ask, False))
 
     def learned(self) -> dict[str, Any]:
@@ -99,29 +121,30 @@ class Ranker:
         self._scorers.clear()
         self.restore(learned)
 
-    def _ask(
-        self, user: str, time: float, lat: float | None = None, lon: float | None = None
-    ) -> tuple[Ask, tuple[float, float] | None]:
+    def _ask(self, user: str, time: float, seen: Seen | None) -> Ask:
         ask = Ask(user, self.city.people.find(user), time)
         if hints := self._hints.get(user):
             ask.hints = {slot: hint for slot, hint in hints.items() if time < hint.until}
-        if (lat is None) != (lon is None):
-            raise InputError("give both lat and lon, or neither")
-        seen = self._last_seen(ask) if lat is None or lon is None else (lat, lon, time)
-        if seen is None:
-            return ask, None
-        ask.point, ask.age = np.array(on_sphere(*seen[:2])), max(0.0, time - seen[2])
-        return ask, seen[:2]
+        if seen:
+            ask.point, ask.age = np.array(on_sphere(seen.lat, seen.lon)), max(0.0, time - seen.time)
+        return ask
 
-    def _last_seen(self, ask: Ask) -> tuple[float, float, float] | None:
-        city, seen = self.city, None
-        if position := city.position(user_owner(ask.user)):
-            seen = position.lat, position.lon, ask.time if position.time is None else position.time
-        row = city.log.latest_visit.get(ask.person, NONE)
-        site, time = city.services.sites.get(city.log.service.item(row)), city.log.time.item(row)
-        if site and (seen is None or time > seen[2] + _POSITION_HOLDS):
-            return site.lat, site.lon, time
-        return seen
+    def _last_seen(self, user: str, now: float) -> Seen | None:
+        position, visit = self.city.position(user_owner(user)), self._last_visit(user)
+        if position is None:
+            return visit
+        time = now if position.time is None else position.time
+        if visit and visit.time > time + _POSITION_HOLDS:
+            return visit
+        if visit and visit[:2] == (position.lat, position.lon) and visit.time >= time:
+            return visit
+        return Seen(position.lat, position.lon, time - _UNHURRIED)
+
+    def _last_visit(self, user: str) -> Seen | None:
+        log = self.city.log
+        row = log.latest_visit.get(self.city.people.find(user), NONE)
+        site = self.city.services.sites.get(log.service.item(row))
+        return site and Seen(site.lat, site.lon, log.time.item(row))
 
     def _allowed(self, ask: Ask, include_visited: bool, shortlist: Ints | None) -> Ints:
         """Of the shortlist or the whole city: what is open, asked for, and not the user's own."""
@@ -158,14 +181,14 @@ class Ranker:
         ranked = sorted(zip((-values[top]).tolist(), names, top.tolist(), strict=True))[:count]
         drop = max(0.0, -ranked[0][0] - ceiling) if ranked else 0.0
         further = [("from the rest of the city", -drop)] if drop else []
-        reasons = _reasons(scores, [at for _, _, at in ranked])
+        reasons = scores.reasons([at for _, _, at in ranked])
         return [
             (slots.item(at), min(ceiling, -value - drop), [*why, *further])
             for (value, _, at), why in zip(ranked, reasons, strict=True)
         ]
 
     def _present(
-        self, here: tuple[float, float] | None, slot: int, score: float, reasons: Reasons
+        self, here: Seen | None, slot: int, score: float, reasons: Reasons
     ) -> Recommendation:
         service, site = self.city.services.details[slot], self.city.services.sites.get(slot)
         words, contributions = zip(*reasons, strict=True) if reasons else ((), ())
@@ -173,16 +196,12 @@ class Ranker:
             id=service.id,
             name=service.name or service.id,
             score=score,
-            distance_m=round(distance_m(*here, site.lat, site.lon), 1) if here and site else None,
+            distance_m=round(distance_m(*here[:2], site.lat, site.lon), 1)
+            if here and site
+            else None,
             reasons=words,
             contributions=contributions,
             category=service.category,
             lat=site.lat if site else None,
             lon=site.lon if site else None,
         )
-
-
-def _reasons(scores: Scores, positions: list[int]) -> list[Reasons]:
-    if isinstance(scores.why, str):
-        return [[(scores.why, float(scores.values[at]))] for at in positions]
-    return list(scores.why(positions)) if positions else []

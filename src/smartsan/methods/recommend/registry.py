@@ -1,31 +1,39 @@
 """Finds a scorer by name. Only names that the operator installed or listed are ever imported."""
 
 import pkgutil
+from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import entry_points
 
 from pydantic import ValidationError
 
-from smartsan.methods.catalogue import Method, catalogue
+from smartsan.methods.catalogue import Method, catalogue, plugin
 from smartsan.methods.city import City
 from smartsan.methods.recommend.scorer import Scorer
 from smartsan.model.errors import InputError, explain
-from smartsan.model.parameters import RankerSettings
-
-ENTRY_POINTS = "smartsan.methods"
-_ANY = ("places", "ratings")
+from smartsan.model.parameters import Parameters, RankerSettings
 
 
 @cache
 def _installed() -> dict[str, Method]:
-    plugins = [Method(e.name, _ANY, "plug-in", e.value) for e in entry_points(group=ENTRY_POINTS)]
-    return {method.name.casefold(): method for method in (*plugins, *catalogue())}
+    return {method.name.casefold(): method for method in catalogue()}
 
 
 def known_methods(settings: RankerSettings | None = None) -> dict[str, Method]:
     """Ours, those of installed entry points, and the plug-ins in `settings`."""
     listed = settings.plugins if settings else {}
-    return _installed() | {n: Method(n, _ANY, "plug-in", target) for n, target in listed.items()}
+    return _installed() | {n: plugin(n, target) for n, target in listed.items()}
+
+
+def with_plugins(parameters: Parameters, names: Iterable[str]) -> Parameters:
+    """Lists as a plug-in each name of the form `module:Class`. Never for names from a request."""
+    known, plugins = known_methods(parameters.ranker), dict(parameters.ranker.plugins)
+    for name in names:
+        outer, colon, inner = name.partition(":")
+        target = inner if outer.casefold() + colon in known else name
+        if ":" in target:
+            plugins.setdefault(target, target)
+    ranker = parameters.ranker.model_copy(update={"plugins": plugins})
+    return parameters.model_copy(update={"ranker": ranker})
 
 
 def make_scorer(city: City, name: str, task: str = "places") -> Scorer:
@@ -52,7 +60,7 @@ def make_scorer(city: City, name: str, task: str = "places") -> Scorer:
     if method.name.endswith(":"):
         if ":" in inner and inner not in settings.plugins:
             raise InputError(f"{method.name} takes the name of a plain method, not {inner!r}")
-        values = values | {"method": inner}
+        values = values | {"method": inner, "task": task}
     try:
         return scorer(city, scorer.Settings(**values))
     except ValidationError as error:

@@ -47,6 +47,11 @@ class Scores:
     why: str | Callable[[list[int]], Sequence[Reasons]] = "suits you"
     """One reason for all, or a function from positions in `values` to the reasons of each."""
 
+    def reasons(self, positions: list[int]) -> Sequence[Reasons]:
+        if isinstance(self.why, str):
+            return [[(self.why, float(self.values[at]))] for at in positions]
+        return self.why(positions) if positions else []
+
 
 class Scorer:
     """A method. Override `score` to rank places, `predict` to predict ratings, or both.

@@ -1,0 +1,128 @@
+"""Measures every feature for some services: a row for each of `FEATURES`, in their order."""
+
+import numpy as np
+
+from smartsan.methods.city import City
+from smartsan.methods.city import tallies as tally
+from smartsan.methods.city.arrays import Floats, Ints
+from smartsan.methods.city.spatial import squared_distances
+from smartsan.methods.recommend.default.company import Company
+from smartsan.methods.recommend.default.features import FEATURES
+from smartsan.methods.recommend.scorer import Ask
+from smartsan.model.owners import user_owner
+from smartsan.model.times import DAY, HOUR
+
+_STOPS, _LAST_STOPS, _HABIT_PLACES = 32, 3, 256
+_FAR_M = 10_000.0
+"""The distance that counts neither for a service nor against it."""
+_UNLOCATED_M = 1000.0
+_SOFTENED_M = np.array([[30.0], [300.0]])
+_COUNTS = np.array([tally.VISITORS, tally.SEASON, tally.WEEK, tally.TODAY, tally.THIS_HOUR])
+_COUNT_SCALES = np.array([[1.0], [3.0], [5.0], [10.0], [20.0]])
+
+
+def measure(city: City, ask: Ask, company: Company, services: Ints) -> Floats:
+    evidence = np.zeros((len(FEATURES), len(services)))
+    place, crowd, taste, social, plain = (evidence[rows] for rows in _PARTS)
+    _place(city, ask, services, place)
+    untried = _crowd(city, ask, services, crowd, taste[0], plain[2], haunts=place[3])
+    columns = city.services.scratch
+    columns[services] = np.arange(1, len(services) + 1)
+    try:
+        _company(company, columns, social, plain[1])
+        for slot, hint in ask.hints.items():
+            if columns[slot]:
+                plain[3, columns[slot] - 1] = hint.strength
+    finally:
+        columns[services] = 0
+    if features := city.features(user_owner(ask.user)):
+        np.sqrt(city.services.similarity(features, services), out=plain[0])
+    if city.services.arrivals:
+        plain[4] = untried * np.exp2(
+            np.minimum(city.services.arrived[services] - ask.time, 0) / (7 * DAY)
+        )
+    plain[5] = city.services.busy[services]
+    return evidence
+
+
+_PARTS = slice(0, 4), slice(4, 15), slice(15, 16), slice(16, 21), slice(21, 27)
+
+
+def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
+    """Nearness to the user, to their last stops, and to where they are at this time of day."""
+    catalogue, log = city.services, city.log
+    points = catalogue.point.take(services, axis=0)
+    if ask.point is not None:
+        metres = np.sqrt(squared_distances(points, ask.point))
+        if catalogue.unlocated:
+            metres[~catalogue.located[services]] = _UNLOCATED_M
+        np.log((_FAR_M + _SOFTENED_M) / (metres + _SOFTENED_M), out=out[:2])
+
+    rows = city.footfall.trail.row(ask.person, _STOPS)
+    rows = rows[catalogue.located[log.service[rows]]]
+    if not len(rows):
+        return
+    stops = catalogue.point.take(log.service[rows], axis=0)
+    points -= stops[-1]
+    stops -= stops[-1].copy()
+    squares = (-2 * stops) @ points.T
+    squares += np.einsum("ij,ij->i", points, points)
+    squares += np.einsum("ij,ij->i", stops, stops)[:, None] + 1e6
+    nearest = squares[-_LAST_STOPS:].min(axis=0)
+    out[2] = np.log1p(_FAR_M**2 / (np.abs(nearest - 1e6) + 30**2)) / 2
+    same_hour = np.exp(2 * np.cos((log.time[rows] - ask.time) * (2 * np.pi / DAY)))
+    np.log1p(same_hour * (1e8 / same_hour.sum()) @ np.reciprocal(squares, out=squares), out=out[3])
+
+
+def _crowd(
+    city: City, ask: Ask, services: Ints, out: Floats, habit: Floats, rated: Floats, haunts: Floats
+) -> Floats:
+    """What everybody's feedback says. Returns 1 for each service that has had none."""
+    own, kinds = city.footfall.tallies.read(services, ask.time)
+    category = city.services.category[services]
+    visits, visitors = own[tally.VISITS], own[tally.VISITORS]
+    counts = np.log1p(own.take(_COUNTS, axis=0) * _COUNT_SCALES)
+    out[:2], out[5:8] = counts[:2], counts[2:]
+    out[2] = np.log(np.minimum((1 + visits) / (1 + visitors), 20))
+    out[3] = own[tally.TRAVEL] / (visitors + 2)
+    out[4] = out[3] * haunts / 2
+    rated[:] = own[tally.LIKING] / (own[tally.RATERS] + 2)
+
+    # A service's rhythm starts from its category's, and a category's from the city's.
+    rhythms = slice(tally.HOUR_OF_DAY, tally.WEEKDAY + 1)
+    everyone = kinds.sum(axis=1, keepdims=True) + 1
+    usual = everyone[rhythms] / everyone[tally.VISITS]
+    of_kind = (kinds[rhythms] + 8 * usual) / (kinds[tally.VISITS] + 8)
+    of_kind = of_kind.take(category, axis=1, mode="clip")
+    out[8::2] = np.log((own[rhythms] + 8 * of_kind) / ((visits + 8) * usual))
+    if city.services.categories.size > 1:
+        out[9] = np.log(of_kind[0] / usual[0])
+        places = city.log.service[city.footfall.firsts.row(ask.person, _HABIT_PLACES)]
+        mine = np.bincount(city.services.category[places], None, city.services.categories.size)
+        share = (kinds[tally.VISITORS].take(category, mode="clip") + 1) / everyone[tally.VISITORS]
+        habit[:] = np.log1p(mine[category] / (10 * share))
+    return np.asarray(visitors + own[tally.RATERS] < 1e-6, float)
+
+
+def _company(company: Company, columns: Ints, out: Floats, peers: Floats) -> None:
+    """`columns` gives each service's column, counted from 1."""
+    size = out.shape[1] + 1
+    if company.friends:
+        about = columns[company.friends.services]
+        hours = company.friends.values[about > 0] / HOUR
+        about = about[about > 0]
+        out[0] = np.bincount(about, 20 * np.exp(-6 * hours), size)[1:]
+        out[1] = np.bincount(about, 5 / (0.5 + hours) ** 2, size)[1:]
+        out[2] = np.bincount(about, None, size)[1:]
+    if company.alike:
+        out[3] = 50 * np.bincount(columns[company.alike.services], company.alike.values, size)[1:]
+    if company.mates:
+        out[4] = np.bincount(columns[company.mates.services], company.mates.values, size)[1:]
+    np.log1p(out, out=out)
+    if company.ratings:
+        (services, liking), trust = company.ratings
+        about = columns[services]
+        # Equation 4's weighted mean, with a constant in the divisor so that one voice is not all.
+        peers[:] = (
+            np.bincount(about, trust * liking, size) / (np.bincount(about, trust, size) + 0.5)
+        )[1:]

@@ -1,0 +1,72 @@
+"""Puts into words what each theme added to a score."""
+
+from operator import itemgetter
+
+from smartsan.methods.city import City
+from smartsan.methods.city.arrays import Floats, Ints
+from smartsan.methods.city.spatial import squared_distances
+from smartsan.methods.recommend.default.features import THEMES
+from smartsan.methods.recommend.scorer import Ask, Reasons
+from smartsan.model.owners import user_owner
+
+_MOST, _WORTH_SAYING = 3, 0.05
+_FOR = {
+    "haunts": "near places you go to",
+    "popular": "others go there",
+    "draw": "people come a long way for it",
+    "trending": "visited lately",
+    "timely": "people go there at this time",
+    "habit": "the kind of place you go to",
+    "friends": "friends of yours have been there",
+    "alike": "people with tastes like yours go there",
+    "group": "popular in your groups",
+    "peers": "rated well by people you trust, or who are like you",
+    "rated": "well rated",
+    "new": "new in the city",
+}
+_AGAINST = {
+    "peers": "but rated low by people you trust, or who are like you",
+    "rated": "but poorly rated",
+    "busy": "but busy now",
+}
+_WARNINGS = [THEMES.index(theme) for theme in (*_AGAINST, "hint")]
+_NEAR = THEMES.index("near")
+
+
+def explain(city: City, ask: Ask, services: Ints, contributions: Floats) -> list[Reasons]:
+    """The weightiest themes for each service, then any opinion or state that speaks against it.
+
+    `contributions` has a row for each service and a column for each theme.
+    """
+    catalogue, interests = city.services, city.features(user_owner(ask.user))
+    metres = [0.0] * len(services)
+    if ask.point is not None:
+        metres = (squared_distances(catalogue.point[services], ask.point) ** 0.5).tolist()
+
+    def words(theme: str, slot: int, away: float) -> str:
+        if theme == "near":
+            if slot not in catalogue.sites:
+                return "offered by a person"
+            return f"{away:.0f} m away" if away < 999.5 else f"{away / 1000:.1f} km away"
+        if theme == "interests":
+            term = max(catalogue.terms_at(slot), key=lambda term: interests.get(term, 0))
+            return f"matches your interest in {term}"
+        return ask.hints[slot].reason
+
+    weightiest = (-contributions).argsort(axis=1, kind="stable")[:, :_MOST].tolist()
+    rows = zip(services.tolist(), metres, contributions.round(3).tolist(), weightiest, strict=True)
+    explained: list[Reasons] = []
+    for slot, away, added, best in rows:
+        reasons = [
+            (_FOR.get(THEMES[at]) or words(THEMES[at], slot, away), added[at])
+            for at in best
+            if added[at] > _WORTH_SAYING
+        ]
+        if not reasons:
+            plain = "on offer" if ask.point is None else words("near", slot, away)
+            reasons = [(plain, added[_NEAR])]
+        for at in _WARNINGS:
+            if added[at] < -_WORTH_SAYING:
+                reasons.append((_AGAINST.get(THEMES[at]) or ask.hints[slot].reason, added[at]))
+        explained.append(sorted(reasons, key=itemgetter(1), reverse=True))
+    return explained
