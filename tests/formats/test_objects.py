@@ -174,6 +174,8 @@ def test_options_name_the_columns():
     [place] = objects("id,Nr,N,E,What\n1,k,47.8,13.04,Café\n", named=named, prefix="x-")
     assert (place.id, place.name, place.lat, place.lon) == ("x-k", "Café", 47.8, 13.04)
     pair = [{"id": "k", "location": [47.8, 13.04]}]
+    with pytest.raises(InputError, match="no object has a value for 'nmae'"):
+        feed_of(pair, named={"name": "nmae"})
     assert "--lat location.0" in feed_of(pair).problems[0]
     assert objects(pair, named={"lat": "location.0", "lon": "location.1"})[0].lat == 47.8
 

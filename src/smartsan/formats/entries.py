@@ -74,7 +74,7 @@ def entries_in(document: Any, where: str, complain: Complain) -> Iterator[Entry]
         crs = _crs_of(document) or crs
         key = next((key for key in _LISTS if isinstance(document.get(key), list | dict)), None)
         if key is None or not {"lat", "location", "geometry"}.isdisjoint(document):
-            yield _entry(document, where, crs)
+            yield entry_of(document, where, crs)
             return
         document, noun = (
             document[key],
@@ -85,7 +85,7 @@ def entries_in(document: Any, where: str, complain: Complain) -> Iterator[Entry]
         return
     for number, record in enumerate(document, 1):
         if isinstance(record, dict):
-            yield _entry(record, f"{where}, {noun} {number}", crs)
+            yield entry_of(record, f"{where}, {noun} {number}", crs)
         else:
             complain(f"{where}, {noun} {number}: {shown(record)} is not a JSON object")
 
@@ -110,7 +110,7 @@ def _crs_of(document: dict[str, Any]) -> str | None:
     return None
 
 
-def _entry(record: dict[str, Any], where: str, crs: str | None) -> Entry:
+def entry_of(record: dict[str, Any], where: str, crs: str | None = None) -> Entry:
     if record.get("type") == "Feature" or ("geometry" in record and "properties" in record):
         return _feature(record, where, crs)
     if ngsi.is_entity(record) and "center" not in record:
@@ -125,7 +125,7 @@ def _feature(feature: dict[str, Any], where: str, crs: str | None) -> Entry:
     given = given if isinstance(given, dict) else {}
     own_id = feature.get("id")
     if str(own_id).startswith("urn:ngsi-ld:") and "type" in given:
-        entry = _entry({**given, "id": own_id}, where, crs)
+        entry = entry_of({**given, "id": own_id}, where, crs)
     else:
         entry = Entry(where, _unnested(given), crs)
         numbers_rows = any(given.get(key) == own_id for key in ROW_NUMBERS)
@@ -152,9 +152,10 @@ def _unnested(record: dict[str, Any]) -> dict[str, Any]:
 def _rows(text: str, source: str, named: Mapping[str, str], complain: Complain) -> Iterator[Entry]:
     chosen = [Column(heading, blanks=True) for heading in dict.fromkeys(named.values())]
     usual = [
-        replace(c, kind="text", required=False) for c in (*POSITION_COLUMNS, *OPTIONAL_COLUMNS)
+        replace(column, kind="text", required=False)
+        for column in (*POSITION_COLUMNS, *OPTIONAL_COLUMNS)
+        if column.name not in named.values()
     ]
-    usual = [replace(c, name=f"@{c.name}", aliases=c.spellings) for c in usual]
     table = parse_table(
         text,
         source,

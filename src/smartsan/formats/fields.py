@@ -75,7 +75,7 @@ class Properties:
         self._keys = _keys_for(tuple(values))
         self._chosen = named.keys()
         found = {field: values[key] for field, key in self._keys.items()}
-        found |= {field: _follow(values, path) for field, path in named.items()}
+        found |= {field: follow(values, path) for field, path in named.items()}
         self.get = {
             f: (v.strip() or None) if isinstance(v, str) else v for f, v in found.items()
         }.get
@@ -126,7 +126,7 @@ class Properties:
         # A node and a way may have the same number.
         element = self._values.get("osm_type", self.get("type"))
         if "id" not in self._chosen and str(given).isdigit() and str(element) in _OSM_ELEMENTS:
-            return f"{element[0]}{given}"
+            return f"{str(element)[0]}{given}"
         if isinstance(given, str) and is_rounded(given):
             raise ValueError(f"a spreadsheet rounded the id {shown(given)}; format ids as text")
         return given
@@ -184,7 +184,7 @@ def _state_named(word: str) -> str | None:
     return None
 
 
-def _follow(values: dict[str, Any], path: str) -> Any:
+def follow(values: dict[str, Any], path: str) -> Any:
     """The value under a heading, or under a path such as `address.geo.0`."""
     if path in values:
         return values[path]

@@ -85,10 +85,10 @@ def find_layout(
     if closest and (not positional or closest.skip <= found.skip):
         found = closest
     absent = next((c for c in required if c.name not in found.places), columns[0])
+    advice = f"; name it one of: {', '.join(absent.spellings[:6])}" if absent.aliases else ""
     raise InputError(
         f"{source}, line {found.skip}: no column for {absent.name!r} among "
-        f"{', '.join(map(shown, found.header[:12])) or 'the headings'}; "
-        f"name it one of: {', '.join(absent.spellings[:6])}"
+        f"{', '.join(map(shown, found.header[:12])) or 'the headings'}{advice}"
     )
 
 

@@ -4,26 +4,21 @@ import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
-from statistics import median_low
 from typing import Any
 
 from pydantic import ValidationError
 
 from smartsan.formats.cells import shown
 from smartsan.formats.entries import Entry, entries_of
-from smartsan.formats.fields import Properties
+from smartsan.formats.fields import Properties, follow
 from smartsan.formats.geometry import to_degrees
 from smartsan.formats.hours import readable_hours
+from smartsan.formats.plausibility import clashes, is_same_place, off_the_map, strays
 from smartsan.formats.text import read_text
 from smartsan.model.errors import InputError, explain
-from smartsan.model.positions import distance_m
 from smartsan.model.services import CityObject
 
-CITY_M = 100_000
-"""Positions farther apart than this are not in one city."""
-_SAME_PLACE_M = 200
 _NAMED_PROBLEMS = 5
 
 
@@ -56,34 +51,40 @@ class Feed:
 
     def read(self, text: str, source: str, partial: bool = False) -> None:
         before = len(self.problems)
-        entries = entries_of(text, source, self.options.named, self.problems.append)
-        first = next(entries, None)
-        if first:
-            self.add(chain([first], entries), partial)
-        elif len(self.problems) == before:
+        named = self.options.named
+        entries = list(entries_of(text, source, named, self.problems.append))
+        if not entries and len(self.problems) == before:
             raise InputError(f"{source}: holds no objects")
+        for path in named.values() if entries else ():
+            if all(follow(entry.properties, path) is None for entry in entries):
+                raise InputError(f"{source}: no object has a value for {shown(path)}")
+        self.add(entries, partial)
 
     def add(self, entries: Iterable[Entry], partial: bool = False) -> None:
         """An entry with no position, or any `partial` one, waits for `finish` as an update."""
         for entry in entries:
-            crs = self.options.crs or entry.crs
+            if crs := self.options.crs or entry.crs:
+                _check_crs(crs, entry)
             try:
-                fields = self._fields(entry, crs)
+                fields = self.fields_of(entry)
                 if "id" in fields and (partial or "lat" not in fields):
                     self._waiting.append((entry, fields))
                 else:
                     self._keep(entry, self._new(entry, fields), named="id" in fields)
             except ValueError as error:
                 self._refuse(entry, error)
-            if crs and not self.objects:
-                _check_crs(crs, entry)
 
-    def updated_ids(self) -> list[str]:
-        """The objects that `finish` needs to know, if they exist."""
-        return list({fields["id"] for _, fields in self._waiting} - self.objects.keys())
+    @property
+    def has_updates(self) -> bool:
+        return bool(self._waiting)
 
-    def finish(self, known: Iterable[CityObject] = ()) -> None:
-        """Apply the updates, and leave out positions that the other entries show to be wrong."""
+    def ids_to_look_up(self) -> set[str]:
+        """The society's objects that `finish` needs, beside a few that show where the city is."""
+        updated = {fields["id"] for _, fields in self._waiting} - self.objects.keys()
+        return updated | set(filter(str.isdecimal, self.objects))
+
+    def finish(self, known: Iterable[CityObject] = (), force: bool = False) -> None:
+        """Apply the updates to `known` objects, and leave out what is implausible."""
         before = {thing.id: thing for thing in known}
         for entry, fields in self._waiting:
             old = self.objects.get(fields["id"]) or before.get(fields["id"])
@@ -94,33 +95,25 @@ class Feed:
             except ValueError as error:
                 self._refuse(entry, error)
         self._waiting.clear()
-        if len(self.objects) >= 3:
-            self.drop_strays(centre(list(self.objects.values())))
+        if not force:
+            for name, cause in clashes(self.objects, before):
+                self.leave_out(name, cause)
+        if not force and len(self.objects) >= 3:
+            for name, cause in strays(list(self.objects.values())):
+                self.leave_out(name, cause)
 
-    def drop_strays(self, city: tuple[float, float]) -> None:
-        """Leave out what lies at 0, 0, or would be in `city` with lat and lon swapped."""
-        for thing in list(self.objects.values()):
-            if abs(thing.lat - city[0]) + abs(thing.lon - city[1]) < 1:
-                continue
-            if thing.lat == thing.lon == 0:
-                cause = "0, 0 is in the ocean, far from the other objects"
-            elif (
-                distance_m(thing.lon, thing.lat, *city)
-                < CITY_M
-                < distance_m(thing.lat, thing.lon, *city) / 3
-            ):
-                cause = _swapped(thing.lat, thing.lon)
-            else:
-                continue
-            self.problems.append(f"{self.origins[thing.id]}: {cause}")
-            del self.objects[thing.id]
+    def leave_out(self, name: str, cause: str) -> None:
+        self.problems.append(f"{self.origins[name]}: {cause}")
+        del self.objects[name]
 
     def refusal(self) -> InputError:
         more = len(self.problems) - _NAMED_PROBLEMS
         named = [*self.problems[:_NAMED_PROBLEMS], *[f"and {more} more"] * (more > 0)]
         return InputError("; ".join(named))
 
-    def _fields(self, entry: Entry, crs: str | None) -> dict[str, Any]:
+    def fields_of(self, entry: Entry) -> dict[str, Any]:
+        """The fields of an object that this entry gives."""
+        crs = self.options.crs or entry.crs
         properties = Properties(entry.properties, self.options.named)
         fields = properties.fields()
         if "id" in fields:
@@ -134,7 +127,7 @@ class Feed:
             x, y = point[::-1] if self.options.swap else point
             lon, lat = convert(x, y) if convert else (x, y)
             if abs(lat) > 90 or abs(lon) > 180:
-                raise ValueError(_off_the_map(y, x, crs if convert else None))
+                raise ValueError(off_the_map(y, x, crs if convert else None))
             fields["lat"], fields["lon"] = lat, lon
         if hours := fields.get("opening_hours"):
             fields["opening_hours"] = readable_hours(str(hours))
@@ -164,7 +157,7 @@ class Feed:
         stem, count = thing.id, 1
         while (old := self.objects.get(thing.id)) is not None:
             earlier = self.origins[thing.id]
-            if old == thing or (named and _is_same_place(old, thing)):
+            if old == thing or (named and is_same_place(old, thing)):
                 self.notes.append(f"{entry.where}: repeats {earlier}, and counts once")
                 break
             if named:
@@ -184,7 +177,7 @@ class Feed:
 
 
 def read_feed(paths: Sequence[Path], options: FeedOptions | None = None) -> Feed:
-    """Every file's entries. The caller looks up `updated_ids` if it can, and calls `finish`."""
+    """Every file's entries. The caller looks up `ids_to_look_up` if it can, and calls `finish`."""
     feed = Feed(options or FeedOptions())
     for path in paths:
         feed.read(read_text(path), str(path))
@@ -200,10 +193,6 @@ def read_objects(paths: Sequence[Path], options: FeedOptions | None = None) -> l
     return list(feed.objects.values())
 
 
-def centre(objects: Sequence[CityObject]) -> tuple[float, float]:
-    return median_low(thing.lat for thing in objects), median_low(thing.lon for thing in objects)
-
-
 def _check_crs(crs: str, entry: Entry) -> None:
     """A CRS that cannot be used is a fault of the file, and is said once."""
     try:
@@ -217,22 +206,3 @@ def _made_id(fields: dict[str, Any]) -> str:
     label = str(fields.get("name") or fields.get("category") or "place")
     digest = hashlib.sha256(f"{label} {fields['lat']:.6f} {fields['lon']:.6f}".encode())
     return "-".join([*re.findall(r"\w+", label.lower()[:32]), digest.hexdigest()[:10]])
-
-
-def _is_same_place(one: CityObject, other: CityObject) -> bool:
-    near = distance_m(one.lat, one.lon, other.lat, other.lon) < _SAME_PLACE_M
-    return near and one.name == other.name and bool(one.name or one.category == other.category)
-
-
-def _swapped(lat: float, lon: float) -> str:
-    return f"latitude {lat:g} and longitude {lon:g} look swapped; --swap exchanges them in all rows"
-
-
-def _off_the_map(lat: float, lon: float, crs: str | None) -> str:
-    if crs:
-        return f"{lon:.10g}, {lat:.10g} lies outside the CRS {shown(crs)}"
-    if max(abs(lat), abs(lon)) > 1000:
-        return f"{lon:.10g}, {lat:.10g} are not degrees; name their CRS, as in --crs EPSG:3857"
-    if abs(lon) <= 90 and abs(lat) <= 180:
-        return f"a latitude ends at 90, so {_swapped(lat, lon)}"
-    return f"latitude {lat:g} or longitude {lon:g} is out of range"
