@@ -52,6 +52,7 @@ def edges(graph):
         "% asym positive\n1 2 0.8 1200\n2 3 0.25 1300\n1 2 0.1 1400\n",
         "1 2 {'weight': 0.8}\n2 3 {'a': 2, 'weight': 0.25, 'b': 1}\n1 2 {'weight': 0.1}\n",
         "source,target,weight\n1,2.0,0.8\n2,3.0,0.25\n1,2.0,0.1\n",
+        "User,Friend,Tie strength\n1,2,0.8\n2,3,0.25\n1,2,0.1\n",
         "who,whom,how much\n1,2,0.8\n2,3,0.25\n1,2,0.1\n",
     ],
     ids=lambda text: repr(text[:12]),
@@ -94,6 +95,7 @@ def test_direction_is_what_the_file_says(tmp_path):
         ('<!DOCTYPE graphml [<!ENTITY a "aa">]><graphml/>', "declares XML entities"),
         ("source,target,weight\n1,2,0.5\n2,3,\n", "line 3: no weight"),
         ("source,target,weight\n1,2,-1\n", "line 2: weight"),
+        (",a,b\na,0,1\nb,1,0\n", "an adjacency matrix"),
         ("*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", "not GML, GraphML or an edge list"),
     ],
     ids=lambda text: text[-20:],
@@ -123,3 +125,8 @@ def test_what_networkx_holds_or_writes_is_read_the_same(kind, weighted):
     ):
         assert ours.directed == graph.is_directed()
         assert ours.matrix().toarray() == pytest.approx(nx.to_numpy_array(graph))
+
+
+def test_ids_that_look_like_headings_are_an_edge(tmp_path):
+    assert len(read(tmp_path, "user1,user2\nuser2,user3\nuser3,user4\n").source) == 3
+    assert edges(read(tmp_path, "user1,user2\nann,bob\n")) == [("ann", "bob", 1)]

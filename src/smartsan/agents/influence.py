@@ -174,7 +174,9 @@ class InfluenceAgent(Resident):
                 len(users) > 3
             )
             text = f"“{said.text}” reaches {who} at step {step}"
-            self.log("announcement_step", text, id=said.id, step=step, reached=len(users))
+            self.log(
+                "announcement_step", text, id=said.id, step=step, reached=len(users), users=users
+            )
             return
         ours, theirs = notice.report().diffusion, said.flooding
         text = (

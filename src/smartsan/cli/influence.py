@@ -255,6 +255,8 @@ def _network(graph: "Graph[str]") -> "Network[str]":
     network = Network(graph)
     if network.scale > 1:
         note(f"Influence runs from 0 to 1, so the weights are divided by {network.scale:g}.")
+    elif len(graph.weight) and (graph.weight == 1).all():
+        note("Every edge weighs 1, as when a file has no column named weight.")
     return network
 
 

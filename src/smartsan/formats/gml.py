@@ -1,15 +1,14 @@
 """GML graphs, repeated edges included. A node is known by its `id`; its `label` is kept apart."""
 
 import html
-import math
 import re
 from collections.abc import Iterator
 
+from smartsan.formats.graph_parts import GraphParts, edge_weight
 from smartsan.model.errors import InputError
-from smartsan.model.graphs import Graph, named_graph
+from smartsan.model.graphs import Graph
 
 MAX_NESTING = 64
-WEIGHT_NAMES = ("weight", "value")
 
 _BARE = r'[^\s\[\]"]++'
 _TOKEN = re.compile(
@@ -22,25 +21,9 @@ _TOKEN = re.compile(
 )
 
 
-def edge_weight(text: str) -> float:
-    try:
-        weight = float(text)
-    except ValueError:
-        weight = math.nan
-    if not 0 <= weight < math.inf:
-        raise ValueError(f"the weight {text[:40]!r} is not a number of 0 or more")
-    return weight
-
-
-class _Reader:
-    def __init__(self) -> None:
-        self.nodes: dict[str, None] = {}
-        self.labels: dict[str, str] = {}
-        self.sources: list[str] = []
-        self.targets: list[str] = []
-        self.weights: list[float] = []
-        self.directed: bool | None = None
-        self.position = 0
+class _Reader(GraphParts):
+    position = 0
+    """Where the text that is being read begins."""
 
     def read(self, text: str) -> None:
         for kind, fields in self._records(text):
@@ -89,9 +72,7 @@ class _Reader:
     def _node(self, fields: dict[str, str]) -> None:
         if "id" not in fields:
             raise ValueError("a node has no id")
-        if fields["id"] in self.nodes:
-            raise ValueError(f"a second node has the id {fields['id']!r}")
-        self.nodes[fields["id"]] = None
+        self.add_node(fields["id"])
         if "label" in fields:
             self.labels[fields["id"]] = fields["label"]
 
@@ -110,13 +91,4 @@ def parse_gml(text: str, name: str) -> Graph[str]:
     except ValueError as error:
         line = text.count("\n", 0, gml.position) + 1
         raise InputError(f"{name}, line {line}: {error}") from None
-    graph = named_graph(gml.sources, gml.targets, gml.weights, gml.nodes, gml.directed, gml.labels)
-    check_declared(graph, len(gml.nodes), name)
-    return graph
-
-
-def check_declared(graph: Graph[str], declared: int, name: str) -> None:
-    """A file that lists its nodes must list them all: an unknown one is a slip of the pen."""
-    if 0 < declared < len(graph.ids):
-        unknown = graph.ids[declared]
-        raise InputError(f"{name}: an edge ends at {unknown!r}, which is the id of no node")
+    return gml.graph(name)

@@ -4,20 +4,15 @@ from xml.parsers import expat
 
 import numpy as np
 
-from smartsan.formats.gml import WEIGHT_NAMES, check_declared, edge_weight
+from smartsan.formats.graph_parts import GraphParts, edge_weight
 from smartsan.model.errors import InputError
-from smartsan.model.graphs import Graph, named_graph
+from smartsan.model.graphs import Graph
 
 
-class _Reader:
+class _Reader(GraphParts):
     def __init__(self) -> None:
-        self.nodes: dict[str, None] = {}
-        self.labels: dict[str, str] = {}
-        self.sources: list[str] = []
-        self.targets: list[str] = []
-        self.weights: list[float] = []
+        super().__init__()
         self.undirected: list[bool] = []
-        self.directed: bool | None = None
         self.parser = expat.ParserCreate()
         self.parser.buffer_text = True
         self.parser.StartElementHandler = self._start
@@ -46,9 +41,7 @@ class _Reader:
                 self._collect_text()
         elif tag == "node":
             self._owner, self._node = tag, attributes["id"]
-            if self._node in self.nodes:
-                raise ValueError(f"a second node has the id {self._node!r}")
-            self.nodes[self._node] = None
+            self.add_node(self._node)
         elif tag == "key":
             self._declare(attributes)
         elif tag == "default" and self._key in self._weight_keys:
@@ -61,7 +54,7 @@ class _Reader:
     def _declare(self, attributes: dict[str, str]) -> None:
         self._owner, self._key = "key", attributes["id"]
         name, domain = attributes.get("attr.name", self._key).lower(), attributes.get("for", "all")
-        if name in WEIGHT_NAMES and domain in ("edge", "all"):
+        if name in ("weight", "value") and domain in ("edge", "all"):
             # NetworkX declares one key for whole weights and another for the rest.
             self._weight_keys[self._key] = name
         elif name in ("label", "name") and domain in ("node", "all"):
@@ -109,6 +102,5 @@ def parse_graphml(text: str, name: str) -> Graph[str]:
         raise InputError(f"{name}, line {xml.parser.CurrentLineNumber}: {cause}") from None
     if xml.directed is None:
         raise InputError(f"{name}: no <graph> in the file")
-    graph = named_graph(xml.sources, xml.targets, xml.weights, xml.nodes, xml.directed, xml.labels)
-    check_declared(graph, len(xml.nodes), name)
+    graph = xml.graph(name)
     return graph.with_undirected(np.array(xml.undirected)) if xml.undirected else graph

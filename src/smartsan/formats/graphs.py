@@ -15,13 +15,59 @@ from smartsan.formats.text import read_text
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import Graph, named_graph
 
-SOURCE = Column("source", ("from", "src", "source id", "from id", "from node id", "node 1"))
-TARGET = Column("target", ("to", "dst", "target id", "to id", "to node id", "node 2"))
+_PAIRS = ("node", "id", "user", "person", "vertex")
+SOURCE = Column(
+    "source",
+    (
+        "from",
+        "src",
+        "source id",
+        "from id",
+        "from node id",
+        "sender",
+        "truster",
+        *(f"{word} {end}" for word in _PAIRS for end in "1a"),
+        "user",
+        "user id",
+        "person",
+    ),
+)
+TARGET = Column(
+    "target",
+    (
+        "to",
+        "dst",
+        "target id",
+        "to id",
+        "to node id",
+        "receiver",
+        "trustee",
+        *(f"{word} {end}" for word in _PAIRS for end in "2b"),
+        "friend",
+        "friend id",
+    ),
+)
 WEIGHT = Column(
-    "weight", ("influence", "value", "strength", "trust", "probability", "count"), "number", False
+    "weight",
+    (
+        "influence",
+        "value",
+        "strength",
+        "trust",
+        "probability",
+        "count",
+        "edge weight",
+        "tie strength",
+        "score",
+        "similarity",
+        "w",
+    ),
+    "number",
+    False,
 )
 _TYPE = Column("type", required=False)
 
+_MATRIX = re.compile(r'(?:"")?([,;\t])([^,;\t\n]+)\1.*\n\2\1')
 _ATTRIBUTES = re.compile(r"\{(?:.*?'weight': (?:np\.\w+\()?([^,)}]+))?.*\}$", re.MULTILINE)
 
 
@@ -43,12 +89,20 @@ def read_graph(path: Path) -> Graph[str]:
 def _parse_edge_list(text: str, name: str) -> Graph[str]:
     if re.match(r"\s*(\*vertices|%%matrixmarket|[{\[]\s*[\"{\[])", text, re.IGNORECASE):
         raise InputError(f"{name}: not GML, GraphML or an edge list; export it as one of them")
+    if _MATRIX.match(text):
+        raise InputError(f"{name}: an adjacency matrix; export the graph as an edge list")
     if text.rstrip().endswith("}"):
         # NetworkX's write_edgelist ends each line with a dictionary of attributes.
         text = _ATTRIBUTES.sub(lambda found: found[1] or "1", text)
     columns, order = [SOURCE, TARGET, WEIGHT, _TYPE], ("source", "target", "weight")
     table = parse_table(text, name, columns, positional=order, any_header=True)
     ids, (source, target) = table.codes("source", "target")
+    headings = table.heading("source"), table.heading("target")
+    if any(heading[-1].isdigit() and heading in ids for heading in headings):
+        # `user1,user2` was no header but the first edge.
+        columns = [Column("source"), Column("target"), WEIGHT, _TYPE]
+        table = parse_table(text, name, columns, positional=order, any_header=True)
+        ids, (source, target) = table.codes("source", "target")
     weight = table.numbers("weight", low=0) if "weight" in table else np.ones(len(table))
     for row in np.flatnonzero(np.isnan(weight))[:1]:
         raise table.error(int(row), "no weight, though other edges have one")

@@ -20,6 +20,9 @@ from smartsan.model.graphs import Graph, Node, as_graph
 if TYPE_CHECKING:
     from smartsan.model.graphs import AnyGraph
 
+MAX_WEIGHT = 1e100
+"""Sums of products of two weights must stay finite."""
+
 
 def soc_node_rank(
     graph: "AnyGraph[Node]",
@@ -45,10 +48,12 @@ def soc_node_rank(
 
 
 def checked_weights(graph: Graph[Node]) -> Matrix:
-    wrong = np.flatnonzero(~(np.isfinite(graph.weight) & (graph.weight >= 0)))
+    wrong = np.flatnonzero(~((graph.weight >= 0) & (graph.weight <= MAX_WEIGHT)))
     if len(wrong):
         source, target = graph.ids[graph.source[wrong[0]]], graph.ids[graph.target[wrong[0]]]
-        raise InputError(f"the edge from {source!r} to {target!r} needs a weight of 0 or more")
+        raise InputError(
+            f"the edge from {source!r} to {target!r} needs a weight from 0 to {MAX_WEIGHT:g}"
+        )
     return graph.matrix()
 
 
