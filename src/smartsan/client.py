@@ -131,6 +131,13 @@ class Client:
     def trust(self, user: str, other: str, value: float) -> None:
         self.request("PUT", f"/v1/users/{segment(user)}/trust/{segment(other)}", {"value": value})
 
+    def contact(
+        self, user: str, other: str | None = None, thing: str | None = None, seconds: float = 20
+    ) -> None:
+        """Report that `user`'s device was near another user's, or near an object."""
+        contact = {"user": user, "other": other, "object": thing, "seconds": seconds}
+        self.request("POST", "/v1/contacts", [contact])
+
     def feedback(self, feedback: Iterable[Feedback | Mapping[str, Any]]) -> dict[str, int]:
         """Those without an id get one here, so that trying again cannot count them twice."""
         given = (one.model_dump() if isinstance(one, Feedback) else one for one in feedback)

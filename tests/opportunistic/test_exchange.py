@@ -7,7 +7,7 @@ from smartsan.evaluation.contacts.replay import meetings, replay
 from smartsan.methods.opportunistic.catalogue import DEVICE_METHODS, device_method
 from smartsan.methods.opportunistic.device import Outfit
 from smartsan.methods.opportunistic.meeting import meet
-from smartsan.methods.opportunistic.messages import Ask, Parcel, Want, decode, encode, size
+from smartsan.methods.opportunistic.messages import Ask, Messages, Parcel, Want, size
 from smartsan.model.contacts import merge_sightings
 from smartsan.model.devices import Radio
 
@@ -65,6 +65,14 @@ def test_an_epidemic_exchange_uses_every_such_chain(contacts, facts):
     assert run("mobhinter", contacts, facts, Radio(bytes_per_s=1e6)) == along_chains(
         contacts, facts
     )
+
+
+def encode(message):
+    return Messages([message]).model_dump_json().encode()[1:-1]
+
+
+def decode(sent):
+    return Messages.model_validate_json(b"[%s]" % sent).root[0]
 
 
 def over_the_air(a, b, budget, lose=()):

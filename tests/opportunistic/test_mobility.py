@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smartsan.iot_sim.contacts import find_contacts, pairs_within
+from smartsan.iot_sim.contacts import find_contacts, nearest_pairs
 from smartsan.iot_sim.mobility import hcmm, random_waypoint, with_carriers, working_day
 from smartsan.model.contacts import merge_sightings
 from smartsan.model.times import DAY, HOUR
@@ -36,11 +36,15 @@ def test_the_index_finds_the_contacts_that_comparing_all_pairs_finds(model):
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=12))
-def test_pairs_within(points):
+def test_nearest_pairs(points):
     xy = np.array(points, dtype=float)
     pairs = combinations(range(len(xy)), 2)
-    expected = [[i, j] for i, j in pairs if np.hypot(*(xy[i] - xy[j])) <= 2.5]
-    assert pairs_within(xy, 2.5).tolist() == expected
+    in_range = [[i, j] for i, j in pairs if np.hypot(*(xy[i] - xy[j])) <= 2.5]
+    assert nearest_pairs(xy, 2.5, 12).tolist() == in_range
+
+
+def test_in_a_crowd_each_meets_its_nearest():
+    assert nearest_pairs(np.array([[0.0, 0], [1, 0], [3, 0]]), 9, 1).tolist() == [[0, 1], [1, 2]]
 
 
 def test_a_working_day_is_home_then_office_then_home():

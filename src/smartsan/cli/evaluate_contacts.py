@@ -121,6 +121,7 @@ def run(
     """Sweep methods, settings and seeds into a report. Run it again to resume."""
     from smartsan.evaluation.sweeps.experiment import load, run_experiment
 
+    sys.path.append(str(Path.cwd()))  # A study may name a plug-in of one's own.
     out = out or Path("results", experiment.stem)
     manifest, jobs = load(experiment, note)
     _show(run_experiment(manifest, jobs, out, workers, scheduler, note), as_json, out)

@@ -116,7 +116,8 @@ class SimulatedCity(Resident):
         entries = [Register(object=p, here=True) for p in self.places if p.id not in view[OBJECT]]
         for person in self.people.values():
             lat, lon = person.home
-            user = UserEntry(id=person.id, interests=person.interests(), lat=lat, lon=lon)
+            interests, sharing = person.interests(), encounters.stated_sharing(person)
+            user = UserEntry(id=person.id, interests=interests, sharing=sharing, lat=lat, lon=lon)
             entries += [Register(user=user, here=True)] * (person.id not in view[USER])
         await self.ask_all(names.AMS, ontology.AMS_REGISTER, entries)
         ties = friendships(list(self.people.values()))

@@ -10,9 +10,13 @@ from smartsan.model.contacts import Trace, merge_sightings
 _POSITIONS_AT_ONCE = 500_000
 
 
-def pairs_within(points: NDArray[np.float64], range_m: float) -> NDArray[np.intp]:
-    """The sorted pairs (i, j), i < j, of points at most `range_m` apart. Points are in metres."""
-    return np.stack(np.divmod(_pair_codes(points, range_m), len(points)), axis=1)
+def nearest_pairs(points: NDArray[np.float64], range_m: float, most: int) -> NDArray[np.intp]:
+    """The sorted pairs (i, j), i < j, of each point with its `most` nearest within range."""
+    count = len(points)
+    _, nearest = KDTree(points).query(points, most + 1, distance_upper_bound=range_m)
+    own, other = np.repeat(np.arange(count), most + 1), np.ravel(nearest)
+    codes = np.minimum(own, other) * count + np.maximum(own, other)
+    return np.stack(np.divmod(np.unique(codes[(other < count) & (other != own)]), count), axis=1)
 
 
 def find_contacts(movement: Movement, range_m: float = 10.0, step: float = 20.0) -> Trace:

@@ -57,6 +57,29 @@ class Replay(Radio):
         return self
 
 
+class PlacesSetup(Model):
+    data: Path
+    settings: Path | None = None
+    n: Annotated[int, Field(ge=1, le=1000)] = 10
+    split: Unit = 0.8
+
+
+class RatingsSetup(Model):
+    train: Path
+    test: Path
+    trust: Path | None = None
+    settings: Path | None = None
+
+
+class PeopleSetup(Model):
+    friends: Path
+    visits: Path | None = None
+
+
+class TagsSetup(Model):
+    tags: Path
+
+
 class MethodChoice(Model):
     """A method and its settings. A list of values is swept."""
 
@@ -76,7 +99,7 @@ class Study(Model):
 
     name: Tag
     about: Text = ""
-    evaluate: Literal["contacts", "places", "ratings"] = "contacts"
+    evaluate: Literal["contacts", "places", "ratings", "people", "tags"] = "contacts"
     methods: Annotated[
         tuple[Annotated[MethodChoice, BeforeValidator(_named)], ...], Field(min_length=1)
     ]

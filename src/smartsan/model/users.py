@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from smartsan.model.base import MAX_TAGS, Id, Model, Tag, Text, Unit
+from smartsan.model.devices import LiveMethod, Sharing
 from smartsan.model.services import Services
 
 
@@ -28,10 +29,10 @@ class UserFields(Model):
     omega: Unit | None = Field(None, description="Weight of reliability against reputation")
     demographics: Annotated[dict[Tag, Text], Field(max_length=64)] = {}
     suggestible: bool = Field(False, description="May be suggested to others as someone to trust")
-    sharing: Annotated[dict[Tag, bool], Field(max_length=MAX_TAGS)] = Field(
+    sharing: Sharing = Field(
         {}, description='Whether the device may share its location, by "category/part of the day"'
     )
-    device_methods: Annotated[tuple[Tag, ...], Field(max_length=16)] | None = Field(
+    device_methods: Annotated[tuple[LiveMethod, ...], Field(max_length=16)] | None = Field(
         None, description="The methods that this user's device runs; by default the scenario's"
     )
 

@@ -9,7 +9,8 @@ import numpy as np
 from smartsan.evaluation.contacts.judge import CONTACTS, FULL, NONE
 from smartsan.evaluation.contacts.task import Metrics
 from smartsan.evaluation.figures import new_figure
-from smartsan.evaluation.sweeps.summary import INTERVAL, Series
+from smartsan.evaluation.sweeps.evaluations import INTERVAL
+from smartsan.evaluation.sweeps.summary import Series
 from smartsan.model.text import printable
 from smartsan.model.times import HOUR
 
@@ -63,8 +64,9 @@ def _lines(over_time: "Axes", over_bytes: "Axes", panel: Sequence[Series], name:
 
 
 def _bars(axes: "Axes", panel: Sequence[Series], name: str) -> None:
-    values = _column([one.result(one.knowledges[0]) for one in panel], name)
-    bars = axes.barh(range(len(panel)), values, tick_label=[_text(one) for one in panel])
+    results = [one.result(one.knowledges[0]) for one in panel]
+    values, intervals = _column(results, name), np.nan_to_num(_column(results, name + INTERVAL))
+    bars = axes.barh(range(len(panel)), values, xerr=intervals, tick_label=list(map(_text, panel)))
     axes.bar_label(bars, fmt="%.4f", padding=3)
     axes.set(xlabel=name, ylim=(len(panel) - 0.4, -0.6))
     axes.margins(x=0.1)

@@ -1,18 +1,34 @@
 """The evaluations that an experiment can sweep, behind one shape."""
 
+import inspect
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
 from smartsan.evaluation.contacts.judge import judge
 from smartsan.evaluation.contacts.stage import DATA_OF, Stage, set_stage
 from smartsan.evaluation.contacts.task import Metrics
+from smartsan.evaluation.places import evaluate_places
+from smartsan.evaluation.ratings import evaluate_ratings
+from smartsan.evaluation.suggestions import evaluate_people, evaluate_tags
+from smartsan.formats.ratings import read_ratings, read_trust
+from smartsan.formats.toml import read_toml
+from smartsan.formats.visits import read_check_ins
+from smartsan.methods.choice import named
+from smartsan.methods.city import City
 from smartsan.methods.opportunistic.catalogue import TaskName, device_method
+from smartsan.methods.people.methods import PEOPLE_METHODS
+from smartsan.methods.recommend.registry import known_methods, make_scorer, with_plugins
+from smartsan.methods.tags.methods import TAG_METHODS
 from smartsan.model.base import Model
 from smartsan.model.errors import InputError
-from smartsan.model.experiments import Replay
+from smartsan.model.experiments import PeopleSetup, PlacesSetup, RatingsSetup, Replay, TagsSetup
+from smartsan.model.parameters import Parameters
 
 Settings = dict[str, Any]
+INTERVAL = "_ci95"
+"""Ends the name of the half-width of a metric's 95% interval."""
 
 
 class Outcome(TypedDict):
@@ -25,7 +41,8 @@ class Outcome(TypedDict):
 
 class Evaluation(NamedTuple):
     setup: type[Model]
-    check: Callable[[Any, str, Settings], None]
+    check: Callable[[Any, str, Settings], Path | None]
+    """Refuses a bad method or setting. For a plug-in, it returns the file of its code."""
     run: Callable[[Any, str, str, Settings, int], Outcome]
     """Takes the setup, the version of its files, the method, its settings and the seed."""
     seeded: bool = False
@@ -49,4 +66,66 @@ def _run_contacts(setup: Replay, version: str, name: str, settings: Settings, se
     return Outcome(task=method.task, curves=curves, timing=timing, mapping=stage.mapping)
 
 
-EVALUATIONS = {"contacts": Evaluation(Replay, _check_contacts, _run_contacts, seeded=True)}
+def _parameters(setup: PlacesSetup | RatingsSetup, name: str, settings: Settings) -> Parameters:
+    """The study's settings file, with this method's settings on top."""
+    base = with_plugins(
+        read_toml(setup.settings, Parameters) if setup.settings else Parameters(), [name]
+    )
+    known = known_methods(base.ranker)
+    own = name if name in known else name.casefold()
+    own = own if own in known else own.partition(":")[0] + ":"
+    methods = base.ranker.methods | {own: base.ranker.methods.get(own, {}) | settings}
+    ranker = base.ranker.model_copy(update={"methods": methods} if settings else {})
+    return base.model_copy(update={"ranker": ranker})
+
+
+def _check_scorer(setup: PlacesSetup | RatingsSetup, name: str, settings: Settings) -> Path | None:
+    task = "places" if isinstance(setup, PlacesSetup) else "ratings"
+    scorer = type(make_scorer(City(_parameters(setup, name, settings)), name, task))
+    return None if scorer.__module__.startswith("smartsan.") else Path(inspect.getfile(scorer))
+
+
+def _run_places(setup: PlacesSetup, _: str, name: str, settings: Settings, seed: int) -> Outcome:
+    data, parameters = read_check_ins(setup.data), _parameters(setup, name, settings)
+    (result,) = evaluate_places(data, [name], parameters, n=setup.n, split=setup.split)
+    return _at_once("places", result.metrics, result.timing)
+
+
+def _run_ratings(setup: RatingsSetup, _: str, name: str, settings: Settings, seed: int) -> Outcome:
+    train, test = read_ratings(setup.train), read_ratings(setup.test)
+    trust = read_trust(setup.trust) if setup.trust else []
+    (result,) = evaluate_ratings(train, test, trust, [name], _parameters(setup, name, settings))
+    return _at_once("ratings", result.metrics, result.timing)
+
+
+def _check_suggester(setup: PeopleSetup | TagsSetup, name: str, settings: Settings) -> None:
+    named({**PEOPLE_METHODS} if isinstance(setup, PeopleSetup) else {**TAG_METHODS}, name)
+    if settings:
+        raise InputError(f"{name} takes no settings")
+
+
+def _run_suggester(
+    setup: PeopleSetup | TagsSetup, _: str, name: str, settings: Settings, seed: int
+) -> Outcome:
+    if isinstance(setup, PeopleSetup):
+        task, report = "people", evaluate_people(setup.friends, setup.visits, [name], seed=seed)
+    else:
+        task, report = "tags", evaluate_tags(setup.tags, [name], seed=seed)
+    return _at_once(task, report["results"][0], report["timing"][name])
+
+
+def _at_once(task: str, metrics: dict[str, Any], timing: dict[str, float]) -> Outcome:
+    """A central evaluation has one result. Its bootstrap intervals become half-widths."""
+    point: Metrics = {name: v for name, v in metrics.items() if isinstance(v, int | float)}
+    for name, (low, high) in metrics.get("intervals", {}).items():
+        point[name + INTERVAL] = (high - low) / 2
+    return Outcome(task=task, curves={"central": [point]}, timing=timing, mapping={})
+
+
+EVALUATIONS = {
+    "contacts": Evaluation(Replay, _check_contacts, _run_contacts, seeded=True),
+    "places": Evaluation(PlacesSetup, _check_scorer, _run_places),
+    "ratings": Evaluation(RatingsSetup, _check_scorer, _run_ratings),
+    "people": Evaluation(PeopleSetup, _check_suggester, _run_suggester, seeded=True),
+    "tags": Evaluation(TagsSetup, _check_suggester, _run_suggester, seeded=True),
+}

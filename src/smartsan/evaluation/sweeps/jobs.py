@@ -65,7 +65,8 @@ def unfold(experiment: Experiment, folders: Sequence[Path]) -> list[Job]:
             setup = _setup(study, case, folders)
             inputs = {str(file): digest(file) for file in _files(setup)}
             for name, settings in methods:
-                evaluation.check(setup, name, settings)
+                if plug_in := evaluation.check(setup, name, settings):
+                    inputs[str(plug_in)] = digest(plug_in)
             _limit(len(jobs) + len(seeds) * len(methods))
             jobs += [
                 Job(study.name, study.evaluate, setup, case, name, settings, seed, inputs)

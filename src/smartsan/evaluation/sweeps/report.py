@@ -7,14 +7,15 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from smartsan.evaluation.sweeps.charts import chart
+from smartsan.evaluation.sweeps.evaluations import INTERVAL
 from smartsan.evaluation.sweeps.jobs import shown
-from smartsan.evaluation.sweeps.summary import INTERVAL, Series, cell, panels, table
+from smartsan.evaluation.sweeps.summary import Series, cell, panels, table
 from smartsan.model.experiments import Experiment
 
 _MEANINGS = {
     "rmse": "root mean squared error over all held-out ratings; lower is better",
     "mae": "mean absolute error; lower is better",
-    "coverage": "the share of the held-out rows, or true destinations, that the method reaches",
+    "coverage": "the share of held-out rows or destinations reached, or of places ever recommended",
     "known": "the share of all published facts that a device holds",
     "bytes": "all that the devices sent, summaries included",
     "accuracy": "the share of held-out sharing preferences that are predicted right",
@@ -40,7 +41,7 @@ def render_report(
     return pages.get_template("report.html").render(
         experiment=experiment,
         sections=sections,
-        seeded=any(one.job.seed is not None for one in series),
+        kinds={one.job.evaluate for one in series},
         meanings={name: meaning for name, meaning in _MEANINGS.items() if name in used},
         inputs=[(Path(name).name, digest) for name, digest in inputs.items()],
     )

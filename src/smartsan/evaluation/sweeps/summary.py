@@ -11,12 +11,11 @@ from scipy.special import stdtrit
 
 from smartsan.evaluation.contacts.judge import CONTACTS
 from smartsan.evaluation.contacts.task import Metrics
-from smartsan.evaluation.sweeps.evaluations import Outcome
+from smartsan.evaluation.sweeps.evaluations import INTERVAL, Outcome
 from smartsan.evaluation.sweeps.jobs import Job, shown
 
 Row = dict[str, Any]
-INTERVAL = "_ci95"
-_SHOWN = {"bytes": ",.0f", "questions": ",.0f"}
+_COUNTS = ("bytes", "questions", "empty", "fallbacks")
 
 
 @dataclass
@@ -113,7 +112,11 @@ def table(panel: Sequence[Series]) -> tuple[list[str], list[list[str]]]:
 
 
 def cell(point: Metrics, name: str) -> str:
-    value, interval, style = point.get(name), point.get(name + INTERVAL), _SHOWN.get(name, ".4f")
+    value, interval, style = (
+        point.get(name),
+        point.get(name + INTERVAL),
+        ",.0f" if name in _COUNTS else ".4f",
+    )
     if value is None:
         return "–"
     return f"{value:{style}}" + (f" ± {interval:{style}}" if interval else "")

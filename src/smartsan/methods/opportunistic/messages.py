@@ -6,11 +6,10 @@ number an author says exactly what a device has.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate, takewhile
 
 import orjson
-from pydantic import ConfigDict, NonNegativeInt, TypeAdapter
+from pydantic import ConfigDict, NonNegativeInt, RootModel
 
 Fact = tuple[str, int | float | str]
 """(item, rating), (kind of place and time, 1 to share or 0), or (item, tag)."""
@@ -65,7 +64,11 @@ class Parcel:
 
 Message = Ask | Offer | Want | Parcel
 
-encode = orjson.dumps
+
+class Messages(RootModel[list[Message]]):
+    """What one side says in one turn."""
+
+    model_config = ConfigDict(defer_build=True)
 
 
 def standing(log: Log) -> Log:
@@ -82,13 +85,3 @@ def fitting(entries: Iterable[object], room: int) -> int:
     """How many of the first entries fit in `room` bytes, each with its comma."""
     ends = accumulate(size(entry) + 1 for entry in entries)
     return sum(1 for _ in takewhile(lambda end: end <= room, ends))
-
-
-def decode(text: str | bytes) -> Message:
-    """Raises pydantic's ValidationError for anything that is not one of the four."""
-    return _adapter().validate_json(text)
-
-
-@cache
-def _adapter() -> TypeAdapter[Message]:
-    return TypeAdapter(Message, config=ConfigDict(strict=True, allow_inf_nan=False))
