@@ -9,6 +9,7 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
 import servers
+from drills.proxy import Proxy
 from servers import wait_until
 from smartsan.mqtt.messages import read_news
 
@@ -111,10 +112,23 @@ def test_a_trusted_broker_leases_and_a_restart(society, broker, tmp_path):
         becomes(society, "buoy", name="Buoy", lat=35.6)
 
 
+def test_news_waits_while_the_society_is_away(society, broker, tmp_path):
+    token, way = society.client.put_object("ferry", 35.6, 139.8), Proxy(society.port)
+    with bridge(society, broker, tmp_path, "away", "--url", f"http://{way.address}") as running:
+        said(running, "Listening")
+        ferry = Sensor(broker, "away/ferry", token)
+        ferry.publish(state="busy")
+        said(running, "trying again")
+        ferry.publish(lat=35.5, lon=139.8)
+        with way:
+            becomes(society, "ferry", state="busy", lat=35.5)
+            running.stop()
+
+
 def test_a_wrong_password_ends_the_bridge(society, broker, tmp_path):
     with bridge(society, broker, tmp_path, "refused", password="wrong") as running:
         assert running.child.wait(120) == 2
-    assert "refused the login" in running.log.read_text()
+    assert "refused the MQTT 5 login" in running.log.read_text()
 
 
 @pytest.mark.parametrize(

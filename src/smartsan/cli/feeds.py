@@ -195,7 +195,7 @@ def mqtt(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     topic = topic.removesuffix("#").rstrip("/")
     # Without --trust-broker the bridge holds no token of its own.
-    with Client(url, token if trust_broker else "none", data, patience=0) as client:
+    with Client(url, token if trust_broker else "none", data) as client:
         bridge = Bridge(client, topic, note, trust_broker, _seconds(lease))
         with suppress(KeyboardInterrupt), listening(broker, ca, bridge):
             bridge.run()

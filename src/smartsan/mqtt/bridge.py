@@ -4,6 +4,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
+from queue import SimpleQueue
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,6 +17,7 @@ from smartsan.mqtt.messages import News, read_news
 MAX_WAITING = 50_000
 _PATCHABLE = {"lat", "lon", "name", "state", "lease_s"}
 _QUIET_S = 60
+_WORKERS = 8
 
 
 class Bridge:
@@ -29,11 +31,12 @@ class Bridge:
         trust_broker: bool = False,
         lease_s: float | None = None,
     ) -> None:
-        self.client, self.topic, self.say = client, topic, say
+        self.url, self._token, self.topic, self.say = client.url, client.token, topic, say
         self._trust_broker, self._lease_s = trust_broker, lease_s
         self._waiting: OrderedDict[tuple[str, str | None], News] = OrderedDict()
         self._changed = threading.Condition()
-        self._failure: str | None = None
+        self._under_way: set[str] = set()
+        self._failures: SimpleQueue[Exception] = SimpleQueue()
         self._last_alive: dict[str, CityObject] = {}
         self._said: set[str] = set()
         self._said_since = time.monotonic()
@@ -61,43 +64,62 @@ class Bridge:
 
     def fail(self, cause: str) -> None:
         """Makes `run` raise. Called from the MQTT client's thread."""
-        with self._changed:
-            self._failure = cause
-            self._changed.notify()
+        self._failures.put(InputError(cause))
 
     def run(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._failure)
-                if self._failure:
-                    raise InputError(self._failure)
-                _, news = self._waiting.popitem(last=False)
-            try:
-                self._apply(news)
-            except ValidationError as error:
-                self._complain(f"{news.id}: {explain(error)}")
-            except SocietyError as error:
-                if error.status in (429, 503):
-                    self._complain(f"{error}; trying again")
-                    self._put_back(news)
-                    time.sleep(0.5 if error.status == 503 else 0.005)
-                else:
-                    self._complain(f"{news.id}: {error}")
+        """Until `fail` or an interrupt. Each write waits for the store, so several go at once."""
+        for _ in range(_WORKERS):
+            client = Client(self.url, self._token, patience=0)
+            threading.Thread(target=self._work, args=[client], daemon=True).start()
+        raise self._failures.get()
+
+    def _work(self, client: Client) -> None:
+        try:
+            while True:
+                news = self._next()
+                self._try(news, client)
+                with self._changed:
+                    self._under_way.remove(news.id)
+        except Exception as error:
+            self._failures.put(error)
+
+    def _next(self) -> News:
+        """The oldest news of an object that no other worker is writing."""
+        with self._changed:
+            while True:
+                for key in self._waiting:
+                    if key[0] not in self._under_way:
+                        self._under_way.add(key[0])
+                        return self._waiting.pop(key)
+                self._changed.wait()
+
+    def _try(self, news: News, client: Client) -> None:
+        client.http.headers["Authorization"] = f"Bearer {news.token or self._token}"
+        try:
+            self._apply(news, client)
+        except ValidationError as error:
+            self._complain(f"{news.id}: {explain(error)}")
+        except SocietyError as error:
+            if error.status in (429, 503):
+                self._complain(f"{error}; trying again")
+                self._put_back(news)
+                time.sleep(1 if error.status == 503 else 0.05)
+            else:
+                self._complain(f"{news.id}: {error}")
 
     def _put_back(self, news: News) -> None:
         with self._changed:
             newer = self._waiting.get((news.id, news.token))
             self._waiting[news.id, news.token] = newer.after(news) if newer else news
 
-    def _apply(self, news: News) -> None:
-        self.client.http.headers["Authorization"] = f"Bearer {news.token or self.client.token}"
+    def _apply(self, news: News, client: Client) -> None:
         fields = ({"lease_s": self._lease_s} if self._lease_s else {}) | news.fields
         remembered = self._last_alive.get(news.id)
         try:
             if fields.keys() <= _PATCHABLE:
-                thing = self.client.patch_object(news.id, **fields)
+                thing = client.patch_object(news.id, **fields)
             else:
-                thing = self._put(dict(self.client.get_object(news.id)) | fields)
+                thing = _put(client, dict(client.get_object(news.id)) | fields)
         except SocietyError as error:
             if error.status != 404:
                 raise
@@ -106,17 +128,12 @@ class Bridge:
             if not remembered and "lat" not in fields:
                 raise SocietyError(404, "not listed, so its message needs lat and lon") from None
             # Its lease ran out, or it is new.
-            thing = self._put((dict(remembered) if remembered else {"id": news.id}) | fields)
+            thing = _put(client, (dict(remembered) if remembered else {"id": news.id}) | fields)
         if thing.state == "offline" and "state" not in fields and news.live:
             state = remembered.state if remembered else "open"
-            thing = self.client.patch_object(news.id, state=state)
+            thing = client.patch_object(news.id, state=state)
         if thing.state != "offline":
             self._last_alive[news.id] = thing
-
-    def _put(self, fields: dict[str, Any]) -> CityObject:
-        thing = CityObject(**fields)
-        self.client.put_object(**thing.model_dump(mode="json"))
-        return thing
 
     def _complain(self, message: str) -> None:
         """Each complaint once a minute, and at most a hundred."""
@@ -125,3 +142,9 @@ class Bridge:
         if message not in self._said and len(self._said) < 100:
             self._said.add(message)
             self.say(message)
+
+
+def _put(client: Client, fields: dict[str, Any]) -> CityObject:
+    thing = CityObject(**fields)
+    client.put_object(**thing.model_dump(mode="json"))
+    return thing

@@ -13,7 +13,9 @@ from smartsan.mqtt.bridge import Bridge
 
 try:
     from paho.mqtt.client import Client, MQTTMessage
-    from paho.mqtt.enums import CallbackAPIVersion
+    from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+    from paho.mqtt.packettypes import PacketTypes
+    from paho.mqtt.properties import Properties
 except ImportError:
     raise InputError("the bridge needs the mqtt extra: pip install 'smartsan[mqtt]'") from None
 
@@ -33,8 +35,10 @@ def listening(broker: str, ca: Path | None, bridge: Bridge) -> Iterator[None]:
     if not bridge.topic or "#" in bridge.topic or "+" in bridge.topic:
         raise InputError("--topic is the part before an object's id, with no + or #")
     # The broker keeps a session under this name, so a last will waits while the bridge is down.
-    name = hashlib.sha256(f"{bridge.topic} {bridge.client.url}".encode()).hexdigest()[:14]
-    client = Client(CallbackAPIVersion.VERSION2, f"smartsan-{name}", clean_session=False)
+    name = hashlib.sha256(f"{bridge.topic} {bridge.url}".encode()).hexdigest()[:14]
+    client = Client(
+        CallbackAPIVersion.VERSION2, f"smartsan-{name}", protocol=MQTTProtocolVersion.MQTTv5
+    )
     if address.username:
         password = os.environ.get("SMARTSAN_MQTT_PASSWORD") or unquote(address.password or "")
         client.username_pw_set(unquote(address.username), password or None)
@@ -42,7 +46,7 @@ def listening(broker: str, ca: Path | None, bridge: Bridge) -> Iterator[None]:
     try:
         if address.scheme == "mqtts" or ca:
             client.tls_set(str(ca) if ca else None)
-        client.connect(host, port, keepalive=30)
+        client.connect(host, port, keepalive=30, clean_start=False, properties=_session())
     except (OSError, ValueError) as error:
         raise InputError(f"cannot connect to the broker at {host}:{port}: {error}") from None
     client.loop_start()
@@ -54,12 +58,22 @@ def listening(broker: str, ca: Path | None, bridge: Bridge) -> Iterator[None]:
         client.loop_stop()
 
 
+def _session() -> Properties:
+    session = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+    session.SessionExpiryInterval = 7 * 86_400
+    # With Mosquitto's default of 20 messages under way, a burst overflows its queue and is lost.
+    session.ReceiveMaximum = 65_535
+    return session
+
+
 def _attach(client: Client, bridge: Bridge, broker: str) -> None:
     topics = f"{bridge.topic}/#"
 
     def connected(client: Client, _: Any, flags: Any, reason: Any, __: Any) -> None:
-        if reason.is_failure and reason != "Server unavailable":
-            bridge.fail(f"the broker at {broker} refused the login: {reason}")
+        if reason in ("Server unavailable", "Server busy"):
+            return
+        if reason.is_failure:
+            bridge.fail(f"the broker at {broker} refused the MQTT 5 login: {reason}")
         elif flags.session_present:
             # Subscribing again would replay retained messages over the newer ones that waited.
             bridge.say(f"Listening to {topics} at {broker}")
