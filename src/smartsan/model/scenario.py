@@ -12,6 +12,7 @@ from smartsan.model.influence import InfluenceSettings
 from smartsan.model.parameters import Parameters
 from smartsan.model.positions import Latitude, Longitude
 from smartsan.model.times import Duration, Instant
+from smartsan.model.web import WebSettings
 
 
 class CitySettings(Model):
@@ -50,6 +51,7 @@ class Scenario(Parameters):
     devices: DeviceSettings = Field(default_factory=DeviceSettings)
     communities: LiveCommunitySettings = Field(default_factory=LiveCommunitySettings)
     influence: InfluenceSettings = Field(default_factory=InfluenceSettings)
+    web: WebSettings = Field(default_factory=WebSettings)
 
     def identity(self) -> str:
         """What a store remembers of its scenario. Other settings may change between runs."""
