@@ -144,6 +144,6 @@ def _show(series: "Sequence[Series]", as_json: bool, out: Path | None, **more: o
         print_json({"results": results(series), **more, "timing": timings(series)})
     else:
         for panel in panels(series):
-            print_table(*table(panel), title=f"{panel[0].job.study}, {title_of(panel)}")
+            print_table(*table(panel), title=f"{panel[0].job.study} / {title_of(panel)}")
     if out:
         note(f"the report is {out / 'report.html'}")

@@ -51,7 +51,8 @@ def title_of(panel: Sequence[Series]) -> str:
     job = panel[0].job
     synthetic = panel[0].task == "preferences" and dict(job.setup)["preferences"] == "synthetic"
     task = f"{panel[0].task} (synthetic data)" if synthetic else panel[0].task
-    return f"{task}: {shown(job.case)}" if job.case else task
+    case = {key: Path(v).name if isinstance(v, str) else v for key, v in job.case.items()}
+    return f"{task}: {shown(case)}" if case else task
 
 
 def _section(panel: Sequence[Series]) -> dict[str, object]:

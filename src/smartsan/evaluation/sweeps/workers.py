@@ -1,12 +1,12 @@
 """Runs jobs on this machine's cores or on a Dask cluster, and keeps each result as it comes."""
 
 import json
-import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
 from smartsan.evaluation.sweeps.evaluations import Outcome
@@ -55,9 +55,8 @@ def _here(jobs: Sequence[Job], workers: int | None) -> Iterator[tuple[Job, Outco
     if count <= 1:
         yield from ((job, run_job(job)) for job in jobs)
         return
-    context = multiprocessing.get_context("spawn")
-    stop, hang_up = context.Pipe(duplex=False)
-    with ProcessPoolExecutor(count, context, _end_with, (stop,)) as pool, stop:
+    stop, hang_up = Pipe(duplex=False)
+    with ProcessPoolExecutor(count, None, _end_with, (stop, hang_up)) as pool, stop:
         futures = {pool.submit(run_job, job): job for job in jobs}
         try:
             yield from ((futures[future], future.result()) for future in as_completed(futures))
@@ -66,13 +65,14 @@ def _here(jobs: Sequence[Job], workers: int | None) -> Iterator[tuple[Job, Outco
             raise
 
 
-def _end_with(stop: "multiprocessing.connection.Connection[None, None]") -> None:
+def _end_with(stop: Connection, hang_up: Connection) -> None:
     """A worker ends at once when its parent gives up or is killed, since both close the pipe."""
 
     def watch() -> None:
         stop.poll(None)
         os._exit(1)
 
+    hang_up.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

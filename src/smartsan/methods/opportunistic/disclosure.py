@@ -50,7 +50,7 @@ class Disclosure:
             if f.rating is not None
         }
         for service, (rating, time) in latest.items():
-            into = private if self._hides(service, time or 0.0) else public
+            into = private if self.hides(service, time or 0.0) else public
             if task == "ratings":
                 into.append((service, rating))
             elif rating >= _LIKED and (offered := self._city.service(service)):
@@ -72,9 +72,9 @@ class Disclosure:
                     site = services.sites[slot]
                     if distance_m(here.lat, here.lon, site.lat, site.lon) <= _AT_A_PLACE_M:
                         maybe.append(services.ids[slot])
-        return any(self._hides(service, now) for service in maybe)
+        return any(self.hides(service, now) for service in maybe)
 
-    def _hides(self, service: str, time: float) -> bool:
+    def hides(self, service: str, time: float) -> bool:
         """Where the kind of place or its clock is no longer known, any that is hidden counts."""
         if not self.hidden:
             return False
