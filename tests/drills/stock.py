@@ -35,7 +35,7 @@ def stock_under(fault, lasting_s, patience_s):
             servers.wait_until(
                 lambda: max(_numbers(receiver)) > last_in_fault, "a message", patience_s, 0.1
             )
-            recovery_s = time.monotonic() - ended
+            recovery_s = round(time.monotonic() - ended, 2)
         except TimeoutError:
             recovery_s = None
 
