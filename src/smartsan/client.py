@@ -66,7 +66,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.http.close()
 
-    def request(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
+    def request(self, method: str, path: str, body: Any = None, /, **query: Any) -> Any:
         """Any route. The answer's JSON, or None if it has none."""
         content = body if body is None or isinstance(body, bytes) else orjson.dumps(body)
         params = {key: value for key, value in query.items() if value is not None}

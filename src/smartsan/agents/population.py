@@ -4,7 +4,7 @@ the changes that concern them."""
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from smartsan.agents import announcements, communities, opportunistic
+from smartsan.agents import announcements, communities, opportunistic, suggestions
 from smartsan.agents.device import Device
 from smartsan.agents.group_admin import GroupAdmin
 from smartsan.agents.iot_object import IoTObject
@@ -34,7 +34,7 @@ class Population:
     def __init__(self, home: Residence) -> None:
         self.home, self.host, self.view = home, home.host, home.view
         self.learning = Learning(home)
-        for feature in (opportunistic, communities, announcements):
+        for feature in (opportunistic, communities, announcements, suggestions):
             feature.install(home)
 
     async def start(self) -> None:

@@ -89,19 +89,21 @@ class Launcher:
         if not (line.startswith(b'{"event":') and line.endswith(b"}\n")):
             sys.stderr.buffer.write(line)  # a plug-in's own output, or a line cut short by a kill
             return
+        if line.startswith(b'{"event":"waiting"') and self.server_is_starting(line):
+            return
         if self.show is None:
             write(line)
-        elif (event := orjson.loads(line))["event"] != "waiting" or self.worth_saying(event):
-            self.show(event)
+        else:
+            self.show(orjson.loads(line))
         if line.startswith(b'{"event":"ready"') and not self.ready:
             self.ready = True
             self.on_ready(orjson.loads(line))
             if self.duration is not None:
                 self.ended.get_loop().call_later(self.duration, self.end, 0)
 
-    def worth_saying(self, event: Event) -> bool:
-        """Waiting for the embedded server while it starts is no news."""
-        return self.ready or "xmpp" not in self.commands or "cause" not in event
+    def server_is_starting(self, line: bytes) -> bool:
+        """Waiting for the embedded server at the start is no news."""
+        return not self.ready and "xmpp" in self.commands and b"nothing answers" in line
 
     async def stop(self, name: str) -> None:
         if child := self.children.get(name):

@@ -91,8 +91,7 @@ class AMS(Keeper):
         def change(transaction: Transaction) -> None:
             known = transaction.get(REGISTRATION, owner)
             if known is None and owner != ADMIN:
-                kind, name = split_owner(owner)
-                writes.existing(transaction, USER if kind == "user" else OBJECT, name)
+                writes.existing_owner(transaction, owner)
             home = names.IOT_SIM if known and known.home == names.IOT_SIM else None
             new = Registration(owner=owner, token_hash=token and token_hash(token), home=home)
             if new != known:
@@ -148,7 +147,7 @@ def _forget_address(transaction: Transaction, owner: str) -> None:
 def _deregister(owner: str, transaction: Transaction) -> None:
     kind, name = split_owner(owner)
     if transaction.get(REGISTRATION, owner) is None:
-        writes.existing(transaction, USER if kind == "user" else OBJECT, name)
+        writes.existing_owner(transaction, owner)
     writes.set_lease(transaction, "ams", owner, None)
     transaction.remove(REGISTRATION, owner)
     if kind == "object":

@@ -24,7 +24,7 @@ class Frame(NamedTuple):
     """The sender's run. Each start of a host draws a new one, which sorts after the last."""
     addressed: str
     """The receiver's run, as the sender knows it. Frames for another run are never acted on."""
-    count: int
+    number: int
     """Rises with every frame, resent ones too, so a frame that does not raise it is a replay."""
     ack: int
     seq: int
@@ -38,7 +38,7 @@ class Frame(NamedTuple):
 class _Run:
     """The state of the exchange with one run of the peer."""
 
-    count: int = 0
+    number: int = 0
     received: int = 0
     parts: list[bytes] = field(default_factory=list)
     sent: int = 0
@@ -100,9 +100,9 @@ class Channel:
                 return
             self._switch(frame.boot)
         run = self._run
-        if frame.count <= run.count:
+        if frame.number <= run.number:
             return
-        run.count, self.heard = frame.count, self._clock()
+        run.number, self.heard = frame.number, self._clock()
         if frame.status is not None:
             self.status = frame.status
         while run.unacked and run.unacked[0][0] <= frame.ack:

@@ -7,6 +7,7 @@ import itertools
 import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ MISSED_PINGS = 6
 LOGIN_SECONDS = 3.0
 RETRY_SECONDS = 0.25
 REFUSALS = 5
+REFUSED = "the password was refused"
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Connection:
         said, refusals, patience = "", 0, LOGIN_SECONDS
         for address, port in itertools.cycle(self.server.addresses):
             ended = await self._session(address, port, patience)
-            refusals = refusals + 1 if ended == "the password was refused" else 0
+            refusals = refusals + 1 if ended == REFUSED else 0
             patience = min(patience + 1, 30) if ended == "no login in time" else LOGIN_SECONDS
             if refusals >= REFUSALS:
                 raise InputError(
@@ -108,14 +110,29 @@ class Connection:
         loop = asyncio.get_running_loop()
         ended: asyncio.Future[str] = loop.create_future()
 
-        def end_on(event: str, cause: str) -> None:
-            client.add_event_handler(event, lambda _: ended.done() or ended.set_result(cause))
+        def end(cause: str, error: object = None) -> None:
+            if isinstance(error, ssl.SSLCertVerificationError):
+                cause = f"its certificate is not trusted ({error.verify_message}); see --xmpp-ca"
+            if not ended.done():
+                ended.set_result(cause)
 
-        end_on("connection_failed", "nothing answers there")
-        end_on("ssl_invalid_chain", "its certificate is not trusted; see --xmpp-ca")
-        end_on("failed_all_auth", "the password was refused")
-        end_on("disconnected", "the connection was closed")
-        client.add_event_handler("session_start", lambda _: self._begin(client))
+        def only_encrypted(step: Callable[[ClientXMPP], Any]) -> Callable[[object], Any]:
+            """Else whoever strips the offer of TLS from the stream would be given the password."""
+
+            async def guarded(_: object) -> None:
+                encrypted = client.transport and client.transport.get_extra_info("ssl_object")
+                if encrypted:
+                    await step(client)
+                else:
+                    end("it does not offer TLS")
+
+            return guarded
+
+        client.add_event_handler("connection_failed", partial(end, "nothing answers there"))
+        client.add_event_handler("failed_all_auth", partial(end, REFUSED))
+        client.add_event_handler("disconnected", partial(end, "the connection was closed"))
+        client.add_event_handler("register", only_encrypted(self._register))
+        client.add_event_handler("session_start", only_encrypted(self._begin))
         client.connect(address, port)
         self._missed = 0
         try:
@@ -147,17 +164,15 @@ class Connection:
         client.register_handler(
             Callback("smartsan", MatchXPath("{jabber:client}message"), self._stanza)
         )
-
-        async def register(_: Any) -> None:
-            iq = client.make_iq_set()
-            iq["register"]["username"], iq["register"]["password"] = self.account, self._password
-            with contextlib.suppress(IqError, IqTimeout):  # it usually exists; the login will tell
-                await iq.send(timeout=30)
-
-        client.add_event_handler("register", register)
         return client
 
-    def _begin(self, client: ClientXMPP) -> None:
+    async def _register(self, client: ClientXMPP) -> None:
+        iq = client.make_iq_set()
+        iq["register"]["username"], iq["register"]["password"] = self.account, self._password
+        with contextlib.suppress(IqError, IqTimeout):  # it usually exists; the login will tell
+            await iq.send(timeout=30)  # type: ignore[no-untyped-call]
+
+    async def _begin(self, client: ClientXMPP) -> None:
         client.send_raw("<presence/>")
         self._client, self._missed = client, 0
         self.on_connect()

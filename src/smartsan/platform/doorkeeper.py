@@ -14,7 +14,7 @@ class Doorkeeper(Role):
     def __init__(self, host: Host, role: str) -> None:
         super().__init__(host, names.on_host(role, host.account))
         self.view = host.view
-        self._rate = RateLimit()
+        self._rate = RateLimit(host.loop.time)
         self._next_check: asyncio.Task[None] | None = None
 
     async def identify(self, token: str | None) -> str:

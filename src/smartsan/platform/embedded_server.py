@@ -3,6 +3,7 @@
 import asyncio
 import datetime
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -14,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from loguru import logger
 from pyjabber.db.database import DB
 from pyjabber.features.presence.PresenceFeature import Presence
+from pyjabber.network.ConnectionManager import ConnectionManager
 from pyjabber.network.protocols.XMLProtocol import XMLProtocol
 from pyjabber.queues.QueueManager import QueueName, get_queue
 from pyjabber.server_parameters import Parameters
@@ -24,9 +26,22 @@ MAX_UNPARSED = 1_000_000
 
 
 class _BoundedProtocol(XMLProtocol):
-    """pyjabber has no limit on a stanza's size."""
+    """pyjabber has no limit on a stanza's size, and never forgets a connection that was lost."""
 
     since_last_end = 0
+    _xml_parser: Any
+    _timeout_monitor: Any
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        connections: Any = ConnectionManager()
+        presence: Any = Presence()
+        client = connections._peerList.pop(self._peer, None)
+        if jid := client.jid if client else connections._orphan_jids.pop(self._peer, None):
+            online = presence._online_status.pop(jid.bare(), [])
+            if rest := [entry for entry in online if entry[0] != jid.resource]:
+                presence._online_status[jid.bare()] = rest
+        self._xml_parser.getContentHandler().cancel_queue_bridge()
+        self._timeout_monitor.cancel()
 
     def data_received(self, data: bytes) -> None:
         ends = b"</message>" in data or b"</iq>" in data or b"<presence" in data
@@ -56,7 +71,7 @@ async def serve(folder: Path, port: int) -> None:
     await DB.setup_database()
     await Presence().get_all_pending_presence()
     listener = await asyncio.get_running_loop().create_server(
-        lambda: _BoundedProtocol("jabber:client", parameters.connection_timeout), LOOPBACK, port
+        partial(_BoundedProtocol, "jabber:client", parameters.connection_timeout), LOOPBACK, port
     )
     async with listener:
         await asyncio.gather(_discard(QueueName.MESSAGES), _discard(QueueName.CONNECTIONS))

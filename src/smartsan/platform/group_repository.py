@@ -5,14 +5,13 @@ their host's view, so after a fault they cannot stay in disagreement.
 """
 
 from smartsan.model.groups import Group
-from smartsan.model.owners import split_owner
 from smartsan.platform import names, ontology, writes
 from smartsan.platform.fipa import Failure
 from smartsan.platform.keeper import Keeper
 from smartsan.platform.ledger import Ledger, Transaction
 from smartsan.platform.nearby import Nearby
 from smartsan.platform.ontology import Founding, GroupIds, Near, Regrouping
-from smartsan.platform.records import GROUP, OBJECT, USER
+from smartsan.platform.records import GROUP
 from smartsan.platform.spade_internals import Envelope
 
 
@@ -73,7 +72,6 @@ class GroupRepository(Keeper):
 
 def _check_newcomers(transaction: Transaction, owners: tuple[str, ...], most_groups: int) -> None:
     for owner in owners:
-        kind, name = split_owner(owner)
-        writes.existing(transaction, USER if kind == "user" else OBJECT, name)
+        writes.existing_owner(transaction, owner)
         if len(transaction.groups_of(owner)) >= most_groups:
             raise Failure("conflict", "it is in as many groups as it may be")

@@ -18,6 +18,8 @@ from smartsan.platform.view import View
 
 ASK_TIMEOUT = 15.0
 HELD_BATCHES = 10_000
+BATCH_MESSAGES = 128
+"""A full batch leaves at once, so that the other host works while this one still sends."""
 
 
 class Host:
@@ -32,6 +34,7 @@ class Host:
         self.tap: Callable[[Envelope], None] | None = None
         """Sees every message that this host's agents send."""
         self.on_events: Callable[[list[Event]], None] = lambda events: None
+        self.behind = link.behind if link else set()
         self.sent = 0
         self._prefix = f"{link.boot}-" if link else "c"
         self._numbers = itertools.count(1)
@@ -59,11 +62,15 @@ class Host:
         self.sent += 1
         if self.tap is not None:
             self.tap(message)
-        account = self.locate(message.receiver)
+        account = (
+            self.account if message.receiver in self.agents else self.assigned(message.receiver)
+        )
         if account == self.account:
             self._local.append(message)
-        elif account in self._outboxes:
-            self._outboxes[account].append(message.wire())
+        elif outbox := self._outboxes.get(account):
+            outbox.append(message.wire())
+            if len(outbox) >= BATCH_MESSAGES:
+                self._send_batch(account)
         elif "@" in account or self.link is None:
             self.to_outside(account, message)
         elif not self.link.reachable(account):
@@ -76,11 +83,10 @@ class Host:
             self._flushing = True
             self.loop.call_soon(self._flush)
 
-    async def send(self, message: Envelope) -> None:
-        """Like `post`, but it waits while the receiver's host is behind."""
-        while self.link and self.link.behind and self.locate(message.receiver) in self.link.behind:
+    async def room_for(self, receiver: str) -> None:
+        """Wait while the receiver's host is behind with its messages."""
+        while self.locate(receiver) in self.behind:
             await asyncio.sleep(0.05)
-        self.post(message)
 
     async def request(self, message: Envelope, timeout: float = ASK_TIMEOUT) -> str:
         """The body of the answer to `message`."""
@@ -134,13 +140,15 @@ class Host:
 
     def _flush(self) -> None:
         self._flushing = False
-        outboxes, self._outboxes = self._outboxes, {}
-        for account, messages in outboxes.items():
-            assert self.link is not None
-            self.link.send(account, {"head": self.view.head, "messages": messages})
+        for account in list(self._outboxes):
+            self._send_batch(account)
         local, self._local = self._local, []
         for message in local:
             self.deliver(message)
+
+    def _send_batch(self, account: str) -> None:
+        assert self.link is not None
+        self.link.send(account, {"head": self.view.head, "messages": self._outboxes.pop(account)})
 
     def _batch(self, peer: str, batch: dict[str, Any]) -> None:
         if "commit" in batch:

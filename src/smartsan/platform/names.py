@@ -5,6 +5,7 @@ A name is `role` or `role/id`. The id is the user's own text, so a name is no JI
 
 import re
 import zlib
+from functools import lru_cache
 from urllib.parse import unquote
 
 from smartsan.model.owners import object_owner, split_owner, user_owner
@@ -65,6 +66,7 @@ def agents_account(index: int) -> str:
     return f"agents-{index}"
 
 
+@lru_cache(maxsize=4096)
 def usual_account(name: str, hosts: int) -> str:
     """Where an agent lives unless the AMS says otherwise. One owner's agents share a host."""
     role, _, key = name.partition("/")
@@ -83,5 +85,6 @@ def to_jid(name: str) -> str:
     return f"{node}@{HOSTED_DOMAIN}"
 
 
+@lru_cache(maxsize=4096)
 def from_node(node: str) -> str:
-    return unquote(node) if "%" in node else node
+    return unquote(node)

@@ -1,6 +1,6 @@
 """The limit on each token's requests, the same over HTTP and XMPP."""
 
-import time
+from collections.abc import Callable
 
 from smartsan.platform.fipa import ADMIN, Failure
 
@@ -10,13 +10,14 @@ BURST = 2000
 
 
 class RateLimit:
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
         self._free_at: dict[str, float] = {}
 
     def spend(self, principal: str) -> None:
         if principal == ADMIN:
             return
-        now = time.monotonic()
+        now = self._clock()
         if len(self._free_at) > 100_000:
             self._free_at = {who: at for who, at in self._free_at.items() if at > now}
         free_at = max(self._free_at.get(principal, now), now) + 1 / PER_SECOND

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 MAILBOX_LIMIT = 1000
 RUNS_PER_TURN = 64
+_UNREAD = asyncio.Event()
+"""For FSMBehaviour, which clears an event of each state that it has run."""
 Wire = tuple[str, str, str, dict[str, str], str | None]
 
 
@@ -57,7 +59,7 @@ class Envelope(Message):
     def of(cls, message: Message, origin: str) -> "Envelope":
         """A copy of `message` from `origin`, whichever sender it claims."""
         receiver = message.receiver if isinstance(message, Envelope) else _name(message._to)
-        return cls(receiver, origin, message._body or "", dict(message._metadata), message._thread)
+        return cls(receiver, origin, message._body or "", message._metadata.copy(), message._thread)
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -85,7 +87,7 @@ class Envelope(Message):
 
     def make_reply(self) -> "Envelope":
         return Envelope(
-            self.origin, self.receiver, self.content, dict(self._metadata), self._thread
+            self.origin, self.receiver, self._body or "", self._metadata.copy(), self._thread
         )
 
     def wire(self) -> Wire:
@@ -112,7 +114,7 @@ class HostedBehaviour(CyclicBehaviour):
     def __init__(self) -> None:
         # SPADE's own constructor builds a threading.Event, which is most of an idle agent's size.
         self.agent = self.template = self.queue = self.presence = self.web = None
-        self._force_kill = self._is_done = None  # type: ignore[assignment]
+        self._force_kill = False  # type: ignore[assignment]
         self._exit_code = 0
         self.is_running = False
         for hook in ("on_start", "on_end"):
@@ -122,15 +124,17 @@ class HostedBehaviour(CyclicBehaviour):
     def set_agent(self, agent: "HostedAgent") -> None:
         self.agent = agent
         self.queue = self.queue or Mailbox[Envelope](agent.mailbox_limit)
-        self._force_kill = self._is_done = False  # type: ignore[assignment]
+        self._force_kill, self._is_done = False, _UNREAD  # type: ignore[assignment]
 
     def match(self, message: Envelope) -> bool:  # type: ignore[override]
         template = self.template
+        if template is None:
+            return True
         if type(template) is Template and not (
             template._body or template._thread or template._to.domain or template._sender.domain
         ):
             return template._metadata.items() <= message._metadata.items()
-        return template is None or bool(template.match(message))
+        return bool(template.match(message))
 
     def has_work(self) -> bool:
         """While this is false the behaviour holds no task. `wake` gives it one again."""
@@ -163,7 +167,7 @@ class HostedBehaviour(CyclicBehaviour):
                     await asyncio.sleep(pause)
                     pause = min(2 * pause, 5)
                 runs += 1
-                if runs % RUNS_PER_TURN == 0 or (self.has_work() and not self.queue.qsize()):
+                if runs % RUNS_PER_TURN == 0 or (not self.queue.qsize() and self.has_work()):
                     await asyncio.sleep(0)
         except asyncio.CancelledError:
             if not self._force_kill:
@@ -174,7 +178,7 @@ class HostedBehaviour(CyclicBehaviour):
         await self.on_end()
 
     def _retire(self) -> None:
-        self.is_running, self._is_done = False, True  # type: ignore[assignment]
+        self.is_running, self._force_kill = False, True  # type: ignore[assignment]
         self.agent.behaviours = [other for other in self.agent.behaviours if other is not self]
 
     def kill(self, exit_code: Any = None) -> None:
@@ -191,7 +195,7 @@ class HostedBehaviour(CyclicBehaviour):
         return bool(self._force_kill)
 
     def is_done(self) -> bool:
-        return bool(self._is_done)
+        return self.is_killed() and not self.is_running
 
     async def enqueue(self, message: Message) -> None:
         if self.queue.offer(message):
@@ -207,7 +211,10 @@ class HostedBehaviour(CyclicBehaviour):
         envelope = Envelope.of(msg, self.agent.name)
         if not envelope.receiver:
             raise ValueError(f"{msg.to} is no hosted agent; use its `jid`, or names.to_jid(name)")
-        await self.agent.host.send(envelope)
+        host = self.agent.host
+        if host.behind:
+            await host.room_for(envelope.receiver)
+        host.post(envelope)
         msg.sent = True
 
 
@@ -220,6 +227,7 @@ class HostedAgent(Agent):
     """A SPADE agent without a login of its own: its host carries its messages."""
 
     mailbox_limit = MAILBOX_LIMIT
+    loop: asyncio.AbstractEventLoop
     client = presence = web = None  # type: ignore[assignment]
 
     def __init__(self, host: "Host", name: str) -> None:
@@ -248,7 +256,7 @@ class HostedAgent(Agent):
         states = behaviour.get_states().values() if isinstance(behaviour, FSMBehaviour) else ()
         for part in (behaviour, *states):
             if not isinstance(part, HostedBehaviour):
-                part.__class__ = _hosted(type(part))
+                part.__class__ = _hosted(part.__class__)
         super().add_behaviour(behaviour, template)
 
     def remove_behaviour(self, behaviour: Any) -> None:

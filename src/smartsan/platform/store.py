@@ -47,9 +47,8 @@ class Store:
             index_elements=["key"], set_={c.name: insert.excluded[c.name] for c in records.c[1:]}
         )
         # Compiled once and given plain rows: SQLAlchemy's work per row costs more than the write.
-        positional = type(self.engine.dialect)(
-            paramstyle="qmark" if self.engine.name == "sqlite" else "format"
-        )
+        dialect: Any = type(self.engine.dialect)
+        positional = dialect(paramstyle="qmark" if self.engine.name == "sqlite" else "format")
         self._upsert = str(upsert.compile(dialect=positional))
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

@@ -72,7 +72,7 @@ class View:
 
     def home_of(self, agent: str) -> str | None:
         registration = self[REGISTRATION].get(names.owner_of(agent) or "")
-        return registration and registration.home
+        return registration.home if registration else None
 
     def has(self, head: int) -> bool:
         return self.head >= head or not self.follows

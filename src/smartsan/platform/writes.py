@@ -2,14 +2,14 @@
 
 from typing import Any, Literal
 
-from smartsan.model.owners import object_owner, user_owner
+from smartsan.model.owners import object_owner, split_owner, user_owner
 from smartsan.model.positions import Position
 from smartsan.model.records import Lease, Whereabouts
 from smartsan.model.services import CityObject
 from smartsan.model.users import User
 from smartsan.platform.fipa import Failure
 from smartsan.platform.ledger import Transaction
-from smartsan.platform.records import GROUP, LEASE, OBJECT, POSITION, USER, Kind, R, pair
+from smartsan.platform.records import GROUP, KINDS, LEASE, OBJECT, POSITION, USER, Kind, R, pair
 from smartsan.platform.view import provided
 
 Outcome = Literal["created", "updated", "unchanged"]
@@ -20,6 +20,11 @@ def existing(transaction: Transaction, kind: Kind[R], key: str) -> R:
     if record is None:
         raise Failure("not-found", f"there is no {kind.name} {key!r}")
     return record
+
+
+def existing_owner(transaction: Transaction, owner: str) -> None:
+    kind, name = split_owner(owner)
+    existing(transaction, KINDS[kind], name)
 
 
 def put_provider(transaction: Transaction, record: User | CityObject) -> Outcome:

@@ -56,8 +56,8 @@ def details(view: View, user: User) -> UserDetails:
     groups = sorted(view.memberships.get(user_owner(user.id), ()))
     return UserDetails.model_construct(
         **user.__dict__,
-        lat=position and position.lat,
-        lon=position and position.lon,
+        lat=position.lat if position else None,
+        lon=position.lon if position else None,
         profile=profile.features if profile else user.interests,
         groups=[Membership(id=group, topic=view[GROUP][group].topic) for group in groups],
     )
