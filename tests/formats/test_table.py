@@ -44,6 +44,8 @@ def column(kind, *cells, heading=None, separator="\t"):
         " user , item , rating ,\n u1 , 007 , 4.5 ,\n u2\xa0, 8 , 3 ,\n",
         '"user","item","rating"\n"u1", "007","4,5"\n"u2","8","3"\n',
         'user,item,rating\nu1,="007",4.5\n# checked\nuser,item,rating\nu2,8,3\n',
+        "user,item,rating\nu1,007.0,4.5\nu2,8.0,3\n",
+        "user,item,rating\nu1,007,4.5\nu2,8,3\nTotal,,7.5\n",
         "# user item rating\nu1 007 4.5\nu2 8 3\n",
         "# user,item,rating\nu1,007,4.5\nu2,8,3\n",
         "user   item  rating\nu1     007   4.5\nu2     8     3\n",
@@ -118,6 +120,12 @@ def test_a_named_node_in_the_first_row_is_kept():
     order = ("source", "target")
     table = parse_table("hub,1\n1,2\n2,3\n", "e", ENDS, positional=order, any_header=True)
     assert table.text("source") == ["hub", "1", "2"]
+
+
+def test_an_accent_is_one_id_however_it_is_composed():
+    table = parse_table("user,item\nZo\u00eb,1.0\nZoe\u0308,1.5\nTotal,3\n", "t", [USER, ITEM])
+    assert table.codes("user")[0] == ["Zoë", "Total"]
+    assert table.text("item") == ["1.0", "1.5", "3"]
 
 
 def test_optional_and_other_columns():

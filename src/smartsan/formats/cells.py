@@ -17,11 +17,6 @@ def has_no_value(cell: str) -> bool:
     return cell.lower() in _NO_VALUE
 
 
-def is_rounded(cell: str) -> bool:
-    """A spreadsheet saves a long id or timestamp as 1.23457E+15, and the other digits are lost."""
-    return bool(re.fullmatch(r"\d[.,]\d{1,5}E\+(09|[1-9]\d)", cell))
-
-
 def shown(cell: object) -> str:
     """A value, short enough for a message."""
     text = str(cell)

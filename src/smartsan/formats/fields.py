@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from smartsan.formats.cells import is_rounded, shown
+from smartsan.formats.cells import shown
 from smartsan.formats.columns import CATEGORY, LAT, LON, Column, locate, plain
 from smartsan.formats.geometry import Point, coordinate, point_of
+from smartsan.formats.spreadsheets import is_rounded
 from smartsan.model.base import MAX_TAGS
 from smartsan.model.times import parse_duration
 

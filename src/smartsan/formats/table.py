@@ -1,6 +1,7 @@
 """The one reader of delimited tables, as people save them."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress
@@ -9,18 +10,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from smartsan.formats.cells import (
-    MISSING,
-    decimal_mark,
-    has_no_value,
-    is_rounded,
-    parse_number,
-    shown,
-)
+from smartsan.formats.cells import MISSING, decimal_mark, has_no_value, parse_number, shown
 from smartsan.formats.columns import Column, plain
 from smartsan.formats.csv_writer import unguarded
 from smartsan.formats.layout import Layout, find_layout
 from smartsan.formats.rows import Complain, split_rows
+from smartsan.formats.spreadsheets import ends_in_total, is_rounded, whole_ids
 from smartsan.formats.text import read_text
 from smartsan.formats.times import counted_times, is_clock, time_parser
 from smartsan.model.errors import InputError
@@ -170,6 +165,7 @@ def parse_table(
         raise InputError(f"{source}, line {line}: {cause}")
 
     text = (text if text.endswith("\n") else text + "\n").replace("\xa0", " ")
+    text = unicodedata.normalize("NFC", text)
     layout = find_layout(text, source, columns, positional, any_header)
     layout = layout or Layout(",", [], {}, text.count("\n"))
     wanted = {column.name: column for column in columns}
@@ -187,6 +183,8 @@ def parse_table(
     for name in places:
         if not layout.header and not wanted[name].required and not any(cells[name]):
             del cells[name]
+        elif wanted[name].kind == "text":
+            cells[name] = whole_ids(cells[name])
         elif wanted[name].kind == "time" and halves and any(map(is_clock, cells[name][:10])):
             pairs = zip(split[halves[0]], cells[name], strict=True)
             cells[name] = [f"{date} {clock}".strip() for date, clock in pairs]
@@ -194,7 +192,7 @@ def parse_table(
     table = Table(source, lines, tuple(extra), layout, wanted, cells)
     if "E+" in text:
         _refuse_rounded(table)
-    return table
+    return table.where(lines < lines[-1]) if ends_in_total(cells.values()) else table
 
 
 def _refuse_rounded(table: Table) -> None:
