@@ -24,7 +24,10 @@ class Replay:
         self.city = City(parameters)
         self._places = data.places
         self._groups = GroupRounds(self.city)
-        for one, other in data.friends:
+        self.befriend(data.friends)
+
+    def befriend(self, pairs: Sequence[tuple[str, str]]) -> None:
+        for one, other in pairs:
             self.city.set_trust(Trust(user=one, other=other, value=1))
             self.city.set_trust(Trust(user=other, other=one, value=1))
 

@@ -41,8 +41,7 @@ class Footfall(Columns):
     def add(self, person: int, service: int, time: float, rating: float | None) -> None:
         log = self._log
         known, earlier = log.has_visited(person, service), log.rating_row(person, service)
-        voice = self.voices.of(person, service, time)
-        self.voices.note(person, service, time)
+        voice = self.voices.take(person, service, time)
         row = log.add(person, service, time, rating)
         self.add_row()
         self.voice[row] = voice
@@ -70,6 +69,7 @@ class Footfall(Columns):
             column[rows] = 0
         del self.trail[person], self.firsts[person]
         self.voices.erase(person)
+        self.tallies.settle()
         self.recent.clear()
         self._popular_at = 0
 

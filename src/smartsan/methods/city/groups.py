@@ -24,8 +24,8 @@ class Groups(Slots):
         slot = self.add(group.id)
         self.ids[slot] = group.id
         self.by_id[group.id] = group
-        self.centre[slot] = on_sphere(group.lat, group.lon)
-        self._index.put(slot)
+        self.centre[slot] = point = on_sphere(group.lat, group.lon)
+        self._index.put(slot, point)
         for member in group.members:
             self._by_member.setdefault(member, set()).add(group.id)
 
@@ -46,9 +46,7 @@ class Groups(Slots):
     def near(self, lat: float, lon: float, count: int) -> list[Group]:
         point = np.array(on_sphere(lat, lon))
         asked = 2 * count
-        while len(found := self._index.nearest(self.centre, point, asked)) < min(
-            count, len(self.by_id)
-        ):
+        while len(found := self._index.nearest(point, asked)) < min(count, len(self.by_id)):
             asked *= 4
         gaps = squared_distances(self.centre[found], point).tolist()
         ranked = sorted(zip(gaps, [self.ids[slot] for slot in found.tolist()], strict=True))

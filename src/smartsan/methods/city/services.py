@@ -97,7 +97,7 @@ class Services(Slots):
     def nearest(self, point: Floats, count: int, term: str | None = None) -> Ints:
         """About `count` located services around `point`, optionally with a category or tag."""
         index = self._near.get(term)
-        return index.nearest(self.point, point, count) if index else np.zeros(0, np.int64)
+        return index.nearest(point, count) if index else np.zeros(0, np.int64)
 
     def similarity(self, features: Mapping[str, float], slots: Ints) -> Floats:
         """The cosine between a profile and each service's category and tags."""
@@ -141,10 +141,10 @@ class Services(Slots):
             self._any_timed |= site.opening_hours is not None
             self._known_until[slot] = 0
         if before is None or (before.lat, before.lon) != (site.lat, site.lon):
-            self.point[slot] = on_sphere(site.lat, site.lon)
+            self.point[slot] = point = on_sphere(site.lat, site.lon)
             self.located[slot] = True
             for term in (None, *self.terms_at(slot)):
-                self._near[term].put(slot)
+                self._near[term].put(slot, point)
 
     def _withdraw(self, slot: int) -> None:
         if self.details.pop(slot, None) is None:

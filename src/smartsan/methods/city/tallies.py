@@ -57,11 +57,11 @@ class Tallies:
         self._pending.append(entry)
         self.latest = max(self.latest, entry.time)
         if len(self._pending) >= _BATCH:
-            self._settle()
+            self.settle()
 
     def read(self, services: Ints, time: float) -> tuple[Floats, Floats]:
         """The sums as of `time`: a column for each of `services`, and one for every category."""
-        self._settle()
+        self.settle()
         time_since = max(time, self.latest) - self._epoch
         if time != self._read_at:
             trends = range(THIS_HOUR, SEASON + 1)
@@ -74,10 +74,10 @@ class Tallies:
 
     def lately(self) -> Floats:
         """For every service that has had feedback, a number that grows with its recent visitors."""
-        self._settle()
+        self.settle()
         return self._services[:, SEASON]
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         if not self._pending:
             return
         entries = np.array(self._pending)

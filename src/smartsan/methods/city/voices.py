@@ -1,10 +1,12 @@
 """How much one person's feedback on a service counts for strangers. Fake profiles get little.
 
-A circle is a set of people who all reach each other by declared trust. Unless it holds most of
-the city, its members do not count as independent: the n-th to a service has the voice 1/n.
+People are not independent witnesses if they form a *circle*, all reaching each other by declared
+trust, or an *intake*, all new in the same month. The n-th of them to come to a service has the
+voice 1/n, unless they are most of the city.
 """
 
 from collections import Counter
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,51 +16,67 @@ from smartsan.methods.city.log import Log
 from smartsan.methods.city.people import TRUSTING, People
 from smartsan.model.times import DAY
 
-_SEASONED_DAYS = 4
-"""A newcomer's voice grows with each day on which they give feedback, and is full after these."""
+_MONTH = 30 * DAY
 _RENEW_AFTER = 0.02
+
+
+@dataclass(slots=True)
+class _Bloc:
+    active: int = 0
+    """Its members who have given feedback."""
+    been: Counter[int] = field(default_factory=Counter)
+    """How many of them each service has had."""
 
 
 class Voices:
     def __init__(self, people: People, log: Log) -> None:
         self._people, self._log = people, log
-        self._days: dict[int, set[int]] = {}
-        self._circles: dict[int, int] = {}
-        self._sizes: Counter[int] = Counter()
-        self._been: dict[int, Counter[int]] = {}
+        self._month = 0
+        """The city's own clock: backdating one's feedback does not make one older."""
+        self._intakes = _Bloc(), _Bloc()
+        """Last month's and this month's. After that, people are established."""
+        self._joined: dict[int, int] = {}
+        self._circles: dict[int, _Bloc] = {}
         self._counted = 0
 
-    def of(self, person: int, service: int, time: float) -> float:
-        if self._people.trust_changes > self._counted * (1 + _RENEW_AFTER):
-            self._find_circles()
-        days = self._days.get(person, ())
-        voice = min(1.0, (len(days) + (int(time // DAY) not in days)) / _SEASONED_DAYS)
-        circle = self._circles.get(person)
-        if circle is None or 2 * self._sizes[circle] > len(self._days):
-            return voice
+    def of(self, person: int, service: int) -> float:
         new = not self._log.has_visited(person, service)
-        return voice / max(1, self._been_from(circle)[service] + new)
+        most, ahead = len(self._joined) / 2, 1
+        circle, intake = self._blocs(person)
+        if circle and circle.active <= most:
+            ahead = max(ahead, circle.been.get(service, 0) + new)
+        if intake and self._intakes[0].active + self._intakes[1].active <= most:
+            ahead = max(ahead, intake.been.get(service, 0) + new)
+        return 1 / ahead
 
-    def note(self, person: int, service: int, time: float) -> None:
-        """Call this before the log takes the feedback."""
-        days = self._days.setdefault(person, set())
-        circle = self._circles.get(person)
-        if circle is not None:
-            self._sizes[circle] += not days
-            if circle in self._been and not self._log.has_visited(person, service):
-                self._been[circle][service] += 1
-        if len(days) < _SEASONED_DAYS:
-            days.add(int(time // DAY))
+    def take(self, person: int, service: int, time: float) -> float:
+        """Count feedback that the log is about to take, and give its voice."""
+        month = int(time // _MONTH)
+        if month > self._month:
+            last = self._intakes[1] if month == self._month + 1 else _Bloc()
+            self._month, self._intakes = month, (last, _Bloc())
+        voice, first = self.of(person, service), person not in self._joined
+        self._joined.setdefault(person, self._month)
+        if not self._log.has_visited(person, service):
+            for bloc in self._blocs(person):
+                if bloc:
+                    bloc.active += first
+                    bloc.been[service] = bloc.been.get(service, 0) + 1
+        return voice
 
     def erase(self, person: int) -> None:
-        self._days.pop(person, None)
-        self._circles, self._been, self._counted = {}, {}, 0
+        """Call this while the log still holds the person's rows."""
+        intake = self._blocs(person)[1]
+        if self._joined.pop(person, None) is not None and intake:
+            intake.active -= 1
+            intake.been -= Counter(self._log.visited.row(person).tolist())
+        self._circles, self._counted = {}, 0
 
-    def _been_from(self, circle: int) -> Counter[int]:
-        if circle not in self._been:
-            services, _ = self._log.visited.rows(self._members[circle])
-            self._been[circle] = Counter(services.tolist())
-        return self._been[circle]
+    def _blocs(self, person: int) -> tuple[_Bloc | None, _Bloc | None]:
+        if self._people.trust_changes > self._counted * (1 + _RENEW_AFTER):
+            self._find_circles()
+        months = self._month - self._joined.get(person, self._month)
+        return self._circles.get(person), self._intakes[1 - months] if months < 2 else None
 
     def _find_circles(self) -> None:
         people = self._people
@@ -71,10 +89,10 @@ class Voices:
         ends = np.array(ties, np.int64).reshape(-1, 2).T
         graph = csr_array((np.ones(len(ties)), (ends[0], ends[1])), (people.size, people.size))
         _, labels = connected_components(graph, connection="strong")
-        tied = np.flatnonzero(np.bincount(labels)[labels] > 1)
-        self._circles = dict(zip(tied.tolist(), labels[tied].tolist(), strict=True))
-        self._members: dict[int, list[int]] = {}
-        for person, circle in self._circles.items():
-            self._members.setdefault(circle, []).append(person)
-        self._sizes = Counter(self._circles[p] for p in self._circles.keys() & self._days.keys())
-        self._been, self._counted = {}, people.trust_changes
+        sizes = np.bincount(labels)
+        circles = {label: _Bloc() for label in np.flatnonzero(sizes > 1).tolist()}
+        self._circles, self._counted = {}, people.trust_changes
+        for person in np.flatnonzero(sizes[labels] > 1).tolist():
+            circle = self._circles[person] = circles[labels.item(person)]
+            circle.active += person in self._joined
+            circle.been.update(self._log.visited.get(person, ()))

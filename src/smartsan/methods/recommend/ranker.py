@@ -6,10 +6,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from smartsan.methods.city import City
 from smartsan.methods.city.arrays import NONE, Ints
 from smartsan.methods.city.footfall import NEUTRAL
+from smartsan.methods.city.spatial import distances_m
 from smartsan.methods.recommend.registry import known_methods, make_scorer
 from smartsan.methods.recommend.scorer import Ask, Hint, Reasons, Scorer
 from smartsan.model.errors import InputError
@@ -19,12 +21,17 @@ from smartsan.model.positions import distance_m, on_sphere
 from smartsan.model.recommendations import Query, Recommendation
 from smartsan.model.times import MINUTE
 
-_MAX_HINTS = 64
+_ITEMS = TypeAdapter(list[Recommendation])
+_MAX_HINTS, _MAX_PINS, _PINNED_FROM = 64, 2, 2
 _POSITION_HOLDS = 30 * MINUTE
 """A visit this much later than the last reported position says better where the user is."""
 _ARRIVED_M = 100.0
 _UNHURRIED = 20 * MINUTE
 """Someone who reports a position is not as bound to it as one who has just checked in there."""
+
+
+Found = tuple[int, float, Reasons]
+"""A service's slot, its score and its reasons."""
 
 
 class Seen(NamedTuple):
@@ -53,8 +60,9 @@ class Ranker:
             self._scorers[name] = make_scorer(self.city, name)
         return self._scorers[name]
 
-    def recommend(self, query: Query) -> list[Recommendation]:
-        scorer = self.scorer(query.method)
+    def recommend(self, query: Query, scorer: Scorer | None = None) -> list[Recommendation]:
+        """`scorer` answers in place of the method that the query names."""
+        scorer = scorer or self.scorer(query.method)
         time = query.time or 0.0
         if query.lat is not None and query.lon is not None:
             here: Seen | None = Seen(query.lat, query.lon, time - _UNHURRIED)
@@ -65,7 +73,8 @@ class Ranker:
         ask = self._ask(query.user, time, here)
         ask.category = query.category.casefold() if query.category else None
         allowed = partial(self._allowed, ask, query.include_visited)
-        wanted = query.offset + query.n
+        end = query.offset + query.n
+        wanted = max(end, _PINNED_FROM + 1)
 
         shortlist = scorer.shortlist(ask)
         first = allowed(shortlist)
@@ -74,21 +83,31 @@ class Ranker:
             rest = np.setdiff1d(allowed(None), [slot for slot, _, _ in found], assume_unique=True)
             ceiling = found[-1][1] if found else math.inf
             found += self._best(scorer, ask, rest, wanted - len(found), ceiling)
-        return [self._present(here, *entry) for entry in found[query.offset :]]
+        pins = [slot for slot, hint in ask.hints.items() if hint.pin]
+        if pins and scorer is self._scorers.get("default"):
+            found = _with_pins(found, allowed(np.array(pins)).tolist()[-_MAX_PINS:], ask.hints)
+        return self._present(ask, found[query.offset : end])
 
     def hint(
-        self, user: str, service: str, strength: float, reason: str, until: float = math.inf
+        self,
+        user: str,
+        service: str,
+        strength: float,
+        reason: str,
+        until: float = math.inf,
+        pin: bool = False,
     ) -> None:
         """Outside evidence, from -1 to 1, that `default` adds with its reason until `until`.
 
-        It replaces the last hint about that service, and a user's newest 64 are kept.
+        It replaces the last hint about that service, and a user's newest 64 are kept. The
+        newest two with `pin` come third and fourth at the latest.
         """
         slot = self.city.services.find(service)
         if slot == NONE:
             return
         hints = self._hints.setdefault(user, {})
         hints.pop(slot, None)
-        hints[slot] = Hint(max(-1.0, min(1.0, strength)), reason, until)
+        hints[slot] = Hint(max(-1.0, min(1.0, strength)), reason, until, pin)
         if len(hints) > _MAX_HINTS:
             del hints[next(iter(hints))]
 
@@ -167,41 +186,58 @@ class Ranker:
 
     def _best(
         self, scorer: Scorer, ask: Ask, slots: Ints, count: int, ceiling: float = math.inf
-    ) -> list[tuple[int, float, Reasons]]:
+    ) -> list[Found]:
         """The best `count`, with ties in the order of their ids, and none above `ceiling`."""
         if not len(slots):
             return []
         scores = scorer.score(ask, slots)
         # Rounding hides the last bits, which depend on the order in which sums were taken.
-        values = np.fmax(scores.values, -np.inf, dtype=float).round(5)
+        values = np.rint(np.fmax(scores.values, -np.inf, dtype=float) * 1e5) / 1e5
         least = np.partition(values, -count)[-count] if count < len(values) else -np.inf
-        top = np.flatnonzero(values >= least if least > -np.inf else values > least)
+        top = (values >= least if least > -np.inf else values > least).nonzero()[0]
         ids = self.city.services.ids
         names = [ids[slot] for slot in slots[top].tolist()]
         ranked = sorted(zip((-values[top]).tolist(), names, top.tolist(), strict=True))[:count]
         drop = max(0.0, -ranked[0][0] - ceiling) if ranked else 0.0
-        further = [("from the rest of the city", -drop)] if drop else []
         reasons = scores.reasons([at for _, _, at in ranked])
+        if drop:
+            reasons = [[*why, ("from the rest of the city", -drop)] for why in reasons]
         return [
-            (slots.item(at), min(ceiling, -value - drop), [*why, *further])
+            (slots.item(at), min(ceiling, -value - drop), why)
             for (value, _, at), why in zip(ranked, reasons, strict=True)
         ]
 
-    def _present(
-        self, here: Seen | None, slot: int, score: float, reasons: Reasons
-    ) -> Recommendation:
-        service, site = self.city.services.details[slot], self.city.services.sites.get(slot)
-        words, contributions = zip(*reasons, strict=True) if reasons else ((), ())
-        return Recommendation(
-            id=service.id,
-            name=service.name or service.id,
-            score=score,
-            distance_m=round(distance_m(*here[:2], site.lat, site.lon), 1)
-            if here and site
-            else None,
-            reasons=words,
-            contributions=contributions,
-            category=service.category,
-            lat=site.lat if site else None,
-            lon=site.lon if site else None,
-        )
+    def _present(self, ask: Ask, found: list[Found]) -> list[Recommendation]:
+        services = self.city.services
+        metres: list[float | None] = [None] * len(found)
+        if ask.point is not None:
+            points = services.point.take([slot for slot, _, _ in found], axis=0)
+            metres = (np.rint(10 * distances_m(points, ask.point)) / 10).tolist()
+        items = []
+        for (slot, score, reasons), away in zip(found, metres, strict=True):
+            service, site = services.details[slot], services.sites.get(slot)
+            words, contributions = zip(*reasons, strict=True) if reasons else ((), ())
+            items.append(
+                {
+                    "id": service.id,
+                    "name": service.name or service.id,
+                    "score": score,
+                    "distance_m": away if site else None,
+                    "reasons": words,
+                    "contributions": contributions,
+                    "category": service.category,
+                    "lat": site.lat if site else None,
+                    "lon": site.lon if site else None,
+                }
+            )
+        return _ITEMS.validate_python(items)
+
+
+def _with_pins(found: list[Found], pins: list[int], hints: Mapping[int, Hint]) -> list[Found]:
+    """A lifted service takes the score of the one that it displaces, all of it for its hint."""
+    top, rest = found[:_PINNED_FROM], found[_PINNED_FROM:]
+    if not rest:
+        return found
+    score, shown = rest[0][1], [slot for slot, _, _ in top]
+    lifted = [(slot, score, [(hints[slot].reason, score)]) for slot in pins if slot not in shown]
+    return [*top, *reversed(lifted), *(entry for entry in rest if entry[0] not in pins)]

@@ -20,6 +20,7 @@ class Hint(NamedTuple):
     strength: float
     reason: str
     until: float
+    pin: bool = False
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ of a crowd: at least `CROWD` people, among at least twice as many.
 """
 
 import math
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,14 @@ from smartsan.methods.city import City
 from smartsan.methods.city.arrays import Floats, Ints
 from smartsan.methods.city.footfall import NEUTRAL
 from smartsan.methods.city.people import TRUSTING
+from smartsan.model.groups import Group
+from smartsan.model.owners import user_owner
 
 CROWD = 3
 _NEIGHBOURS, _OWN_PLACES, _VISITORS = 32, 24, 48
 _THEIR_PLACES, _FRIENDS_VISITS, _THEIR_RATINGS = 96, 48, 2000
+_REMEMBERED_USERS = 10_000
+_CITY_GROWTH, _OWN_GROWTH = 1.02, 1.1
 
 
 class Votes(NamedTuple):
@@ -36,27 +41,78 @@ class Company(NamedTuple):
     """Ratings less the neutral one, and how far each is trusted."""
 
 
-def company_of(city: City, user: str, person: int, time: float) -> Company:
-    log, mates = city.log, city.group_mates(user)
-    alike, weights = _neighbours(city, person)
-    friends = None
-    if tied := city.people.friends.get(person):
-        rows, _ = city.footfall.trail.rows(tied, _FRIENDS_VISITS)
-        friends = Votes(log.service[rows], np.abs(time - log.time[rows]))
-    return Company(
-        friends,
-        _crowd(city, alike, weights),
-        _crowd(city, mates, None),
-        _ratings(city, person, mates, alike) if log.ratings_by else None,
-    )
+class _Raters(NamedTuple):
+    people: list[int]
+    trust: Floats
+    declared: Floats
+    """1 for those whom the user said they trust."""
+
+
+@dataclass(slots=True)
+class _Circle:
+    city_rows: int
+    own_rows: int
+    neighbours: list[int]
+    alike: Votes | None
+    groups: list[Group] = field(default_factory=list)
+    mates: list[int] = field(default_factory=list)
+    in_groups: Votes | None = None
+    statements: dict[int, float] = field(default_factory=dict)
+    raters: _Raters | None = None
+
+
+class Companies:
+    """Who keeps a user company, and where the crowds among them went, changes slowly and is kept.
+
+    Ratings and friends' visits are read afresh for every answer.
+    """
+
+    def __init__(self, city: City) -> None:
+        self._city = city
+        self._circles: dict[int, _Circle] = {}
+
+    def of(self, user: str, person: int, time: float) -> Company:
+        city, log, circle = self._city, self._city.log, self._circle(user, person)
+        friends = ratings = None
+        if tied := city.people.friends.get(person):
+            rows, _ = city.footfall.trail.rows(tied, _FRIENDS_VISITS)
+            friends = Votes(log.service[rows], np.abs(time - log.time[rows]))
+        if log.ratings_by:
+            statements = city.people.trusts.get(person, {})
+            if circle.raters is None or circle.statements != statements:
+                circle.statements = dict(statements)
+                circle.raters = _raters(city, person, circle)
+            rows, counts = log.ratings_by.rows(circle.raters.people, _THEIR_RATINGS)
+            # Anyone can join a group or copy a history, so only declared trust gives a full voice.
+            voice = np.maximum(circle.raters.declared.repeat(counts), city.footfall.voice[rows] / 2)
+            votes = Votes(log.service[rows], log.rating[rows] - NEUTRAL)
+            ratings = votes, circle.raters.trust.repeat(counts) * voice
+        return Company(friends, circle.alike, circle.in_groups, ratings)
+
+    def _circle(self, user: str, person: int) -> _Circle:
+        city, circle = self._city, self._circles.pop(person, None)
+        own_rows = len(city.log.rows_by.get(person, ()))
+        if (
+            circle is None
+            or city.log.size > circle.city_rows * _CITY_GROWTH
+            or own_rows > circle.own_rows * _OWN_GROWTH
+        ):
+            people, weights = _neighbours(city, person)
+            circle = _Circle(city.log.size, own_rows, people, _crowd(city, people, weights))
+        groups = city.groups_of(user_owner(user))
+        if groups != circle.groups:
+            circle.groups, circle.mates, circle.raters = groups, city.group_mates(user), None
+            circle.in_groups = _crowd(city, circle.mates, np.ones(len(circle.mates)))
+        self._circles[person] = circle
+        if len(self._circles) > _REMEMBERED_USERS:
+            del self._circles[next(iter(self._circles))]
+        return circle
 
 
 def _neighbours(city: City, person: int) -> tuple[list[int], Floats]:
     """People who went to the same places, rare ones above all, with weights that sum to 1."""
     places = city.log.service[city.footfall.firsts.row(person, _OWN_PLACES)]
     visitors, counts = city.footfall.visitors.rows(places.tolist(), _VISITORS)
-    if len(visitors) == len(places):
-        return [], np.zeros(0)
     shared = np.bincount(visitors, (counts**-0.5).repeat(counts), person + 1)
     shared[person] = 0
     people = (shared > 0).nonzero()[0]
@@ -67,32 +123,28 @@ def _neighbours(city: City, person: int) -> tuple[list[int], Floats]:
     return people.tolist(), alike / alike.sum()
 
 
-def _crowd(city: City, people: list[int], weights: Floats | None) -> Votes | None:
-    """The first visits of `people`, to the services that a crowd of them went to."""
+def _crowd(city: City, people: list[int], weights: Floats) -> Votes | None:
+    """The weight of `people` at each service that a crowd of them went to."""
     if len(people) < 2 * CROWD:
         return None
     rows, counts = city.footfall.firsts.rows(people, _THEIR_PLACES)
-    services, heads = city.log.service[rows], city.services.scratch
-    np.add.at(heads, services, 1)
-    gone = heads[services]
-    heads[services] = 0
+    services, scratch = city.log.service[rows], city.services.scratch
+    # Entries about one service all get the number of the last of them.
+    scratch[services] = np.arange(len(services))
+    entry = scratch[services]
+    scratch[services] = 0
+    heads = np.bincount(entry)
+    crowded = (heads >= CROWD).nonzero()[0]
+    weight = np.bincount(entry, weights.repeat(counts) * city.footfall.voice[rows])[crowded]
     # No more than half of them ever show, or a place that all went to would give each one away.
-    shown = np.minimum(1, len(people) / 2 / gone) * (gone >= CROWD) * city.footfall.voice[rows]
-    return Votes(services, shown if weights is None else shown * weights.repeat(counts))
+    return Votes(services[crowded], weight * np.minimum(1, len(people) / 2 / heads[crowded]))
 
 
-def _ratings(
-    city: City, person: int, mates: list[int], alike: list[int]
-) -> tuple[Votes, Floats] | None:
-    """Equation 4's raters: those whom the user trusts, shares a group with, or resembles."""
-    log, declared, in_group = city.log, city.people.trusts.get(person, {}), set(mates)
-    raters = [rater for rater in {*declared, *mates, *alike} if rater in log.ratings_by]
-    if not raters:
-        return None
-    stated = np.array([declared.get(rater, math.nan) for rater in raters])
-    grouped = np.array([rater in in_group for rater in raters]) & ~(stated <= TRUSTING)
-    trust = np.where(grouped, 1, city.measure.in_people(person, np.array(raters)))
-    rows, counts = log.ratings_by.rows(raters, _THEIR_RATINGS)
-    # Anyone can join a group or copy a history, so only declared trust gives a full voice.
-    voice = np.where((stated > TRUSTING).repeat(counts), 1, city.footfall.voice[rows] / 2)
-    return Votes(log.service[rows], log.rating[rows] - NEUTRAL), trust.repeat(counts) * voice
+def _raters(city: City, person: int, circle: _Circle) -> _Raters:
+    """Equation 4's t*, for those whom the user trusts, shares a group with, or resembles."""
+    statements, mates = circle.statements, set(circle.mates)
+    people = [*mates.union(statements, circle.neighbours)]
+    stated = np.array([statements.get(other, math.nan) for other in people])
+    grouped = np.array([other in mates for other in people], bool) & ~(stated <= TRUSTING)
+    trust = city.measure.in_people(person, np.array(people, np.int64))
+    return _Raters(people, np.where(grouped, 1, trust), 1.0 * (stated > TRUSTING))

@@ -16,6 +16,7 @@ _STOPS, _LAST_STOPS, _HABIT_PLACES = 32, 3, 256
 _FAR_M = 10_000.0
 """The distance that counts neither for a service nor against it."""
 _UNLOCATED_M = 1000.0
+_SUMMING = np.ones(3)
 _SOFTENED_M = np.array([[30.0], [300.0]])
 _COUNTS = np.array([tally.VISITORS, tally.SEASON, tally.WEEK, tally.TODAY, tally.THIS_HOUR])
 _COUNT_SCALES = np.array([[1.0], [3.0], [5.0], [10.0], [20.0]])
@@ -63,11 +64,12 @@ def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
     if not len(rows):
         return
     stops = catalogue.point.take(log.service[rows], axis=0)
-    points -= stops[-1]
-    stops -= stops[-1].copy()
-    squares = (-2 * stops) @ points.T
-    squares += np.einsum("ij,ij->i", points, points)
-    squares += np.einsum("ij,ij->i", stops, stops)[:, None] + 1e6
+    points, stops = points - stops[-1], stops - stops[-1]
+    # One product gives every squared distance plus (1 km)²: |s|² + 10⁶ − 2 s·p + |p|².
+    left, right = np.ones((len(stops), 5)), np.ones((5, len(points)))
+    left[:, :3], left[:, 3] = -2 * stops, (stops * stops) @ _SUMMING + 1e6
+    right[:3], right[4] = points.T, (points * points) @ _SUMMING
+    squares = left @ right
     nearest = squares[-_LAST_STOPS:].min(axis=0)
     out[2] = np.log1p(_FAR_M**2 / (np.abs(nearest - 1e6) + 30**2)) / 2
     same_hour = np.exp(2 * np.cos((log.time[rows] - ask.time) * (2 * np.pi / DAY)))
@@ -109,9 +111,8 @@ def _company(company: Company, columns: Ints, out: Floats, peers: Floats) -> Non
     size = out.shape[1] + 1
     if company.friends:
         about = columns[company.friends.services]
-        hours = company.friends.values[about > 0] / HOUR
-        about = about[about > 0]
-        out[0] = np.bincount(about, 20 * np.exp(-6 * hours), size)[1:]
+        hours = company.friends.values / HOUR
+        out[0] = np.bincount(about, 20 * np.exp(-6 * np.minimum(hours, 5)), size)[1:]
         out[1] = np.bincount(about, 5 / (0.5 + hours) ** 2, size)[1:]
         out[2] = np.bincount(about, None, size)[1:]
     if company.alike:

@@ -2,9 +2,11 @@
 
 from operator import itemgetter
 
+import numpy as np
+
 from smartsan.methods.city import City
 from smartsan.methods.city.arrays import Floats, Ints
-from smartsan.methods.city.spatial import squared_distances
+from smartsan.methods.city.spatial import distances_m
 from smartsan.methods.recommend.default.features import THEMES
 from smartsan.methods.recommend.scorer import Ask, Reasons
 from smartsan.model.owners import user_owner
@@ -29,7 +31,8 @@ _AGAINST = {
     "rated": "but poorly rated",
     "busy": "but busy now",
 }
-_WARNINGS = [THEMES.index(theme) for theme in (*_AGAINST, "hint")]
+_WARNED = (*_AGAINST, "hint")
+_warnings = itemgetter(*map(THEMES.index, _WARNED))
 _NEAR = THEMES.index("near")
 
 
@@ -41,7 +44,7 @@ def explain(city: City, ask: Ask, services: Ints, contributions: Floats) -> list
     catalogue, interests = city.services, city.features(user_owner(ask.user))
     metres = [0.0] * len(services)
     if ask.point is not None:
-        metres = (squared_distances(catalogue.point[services], ask.point) ** 0.5).tolist()
+        metres = distances_m(catalogue.point.take(services, axis=0), ask.point).tolist()
 
     def words(theme: str, slot: int, away: float) -> str:
         if theme == "near":
@@ -54,7 +57,13 @@ def explain(city: City, ask: Ask, services: Ints, contributions: Floats) -> list
         return ask.hints[slot].reason
 
     weightiest = (-contributions).argsort(axis=1, kind="stable")[:, :_MOST].tolist()
-    rows = zip(services.tolist(), metres, contributions.round(3).tolist(), weightiest, strict=True)
+    rows = zip(
+        services.tolist(),
+        metres,
+        (np.rint(contributions * 1000) / 1000).tolist(),
+        weightiest,
+        strict=True,
+    )
     explained: list[Reasons] = []
     for slot, away, added, best in rows:
         reasons = [
@@ -65,8 +74,9 @@ def explain(city: City, ask: Ask, services: Ints, contributions: Floats) -> list
         if not reasons:
             plain = "on offer" if ask.point is None else words("near", slot, away)
             reasons = [(plain, added[_NEAR])]
-        for at in _WARNINGS:
-            if added[at] < -_WORTH_SAYING:
-                reasons.append((_AGAINST.get(THEMES[at]) or ask.hints[slot].reason, added[at]))
-        explained.append(sorted(reasons, key=itemgetter(1), reverse=True))
+        if min(_warnings(added)) < -_WORTH_SAYING:
+            for amount, theme in sorted(zip(_warnings(added), _WARNED, strict=True)):
+                if amount < -_WORTH_SAYING:
+                    reasons.append((_AGAINST.get(theme) or ask.hints[slot].reason, amount))
+        explained.append(reasons)
     return explained

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from smartsan.methods.city import City
 from smartsan.methods.city.arrays import Floats, Ints
 from smartsan.methods.recommend.default.choice import ChoiceModel, blend
-from smartsan.methods.recommend.default.company import Company, company_of
+from smartsan.methods.recommend.default.company import Companies, Company
 from smartsan.methods.recommend.default.evidence import measure
 from smartsan.methods.recommend.default.features import BY_THEME, FEATURES, THEMES
 from smartsan.methods.recommend.default.reasons import explain
@@ -37,6 +37,7 @@ class Default(Scorer):
     def __init__(self, city: City, settings: Model | None = None) -> None:
         super().__init__(city, settings)
         self._model = ChoiceModel()
+        self._companies = Companies(city)
         self._left_out = [n for n, f in enumerate(FEATURES) if f.theme in self.settings.without]
         self._ratings: Scorer | None = None
 
@@ -82,7 +83,7 @@ class Default(Scorer):
             return
         services = allowed(self.shortlist(ask))
         for column in (services == chosen).nonzero()[0].tolist():
-            voice = self.city.footfall.voices.of(ask.person, chosen, ask.time)
+            voice = self.city.footfall.voices.of(ask.person, chosen)
             self._model.observe(self._evidence(ask, services), column, blend(ask.age), voice)
 
     def learned(self) -> dict[str, Any]:
@@ -99,7 +100,7 @@ class Default(Scorer):
 
     def _company(self, ask: Ask) -> Company:
         if not isinstance(ask.memo, Company):
-            ask.memo = company_of(self.city, ask.user, ask.person, ask.time)
+            ask.memo = self._companies.of(ask.user, ask.person, ask.time)
         return ask.memo
 
     def _evidence(self, ask: Ask, services: Ints) -> Floats:
