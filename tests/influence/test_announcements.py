@@ -222,3 +222,13 @@ async def test_an_empty_city_is_no_error():
     async with town(ties={}) as city:
         report = await city.announce()
         assert (report.state, report.by_step) == ("done", [])
+
+
+@virtual
+async def test_a_far_service_still_shows_among_many_near_ones():
+    async with town(users={"a": {"lat": 1.2, "lon": 1, "interests": ["bar"]}}) as city:
+        bars = [{"id": f"bar{n}", "lat": 1.2, "lon": 1, "category": "bar"} for n in range(20)]
+        await city.ask(names.DF, ontology.DF_REGISTER, bars)
+        await city.announce(top=1)
+        items = (await city.ask(names.recommender("a"), RECOMMEND, Query(user="a", n=4))).items
+        assert "announced: Jazz at 8" in {item.id: item.reasons for item in items}["hall"]

@@ -112,7 +112,8 @@ class Noticeboard:
             said = notice.announcement
             strength = HINT_IF_INTERESTED if notice.receipts[user].interested else HINT_OTHERWISE
             until = 0 if notice.progress.state == "withdrawn" else said.until
-            self.home.ranker.hint(user, said.service, strength, f"announced: {said.text}", until)
+            reason = f"announced: {said.text}"
+            self.home.ranker.hint(user, said.service, strength, reason, until, pin=True)
 
     def _erase(self, user: str) -> None:
         for notice in self.notices.values():
