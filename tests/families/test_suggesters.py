@@ -57,12 +57,14 @@ def test_shared_ratings_raise_a_stranger():
     assert found["dan"].reasons == ("you both rated 1 service well",)
 
 
-def test_withdrawn_consent_and_erasure_count_at_once():
+def test_new_trust_withdrawn_consent_and_erasure_count_at_once():
     city = society()
     for n in range(500):
         trust(city, "crowd", f"other{n}")
     suggester = PeopleSuggester(city)
     assert ids(suggester.suggest("me", 1)) == ["zoe"]
+    trust(city, "bob", "dan")
+    assert ids(suggester.suggest("me", 2)) == ["zoe", "dan"]
     city.put_user(User(id="ann"))
     city.erase_user("bob")
     city.put_user(User(id="cat"))

@@ -14,18 +14,19 @@ from smartsan.methods.spreading import link_matrix
 from smartsan.model.suggestions import SuggestedPerson
 
 _RENEW_AFTER = 0.02
+_QUICK_TO_READ = 50_000
 
 
 class PeopleSuggester:
     """It knows only the asker and those who agreed to be suggested: their trust and ratings.
 
     So nobody else, and nobody's visits or position, can move a score. Consent and the asker's own
-    trust count at once; the others' trust is read again when 2% of it is new.
+    trust count at once; in a large city the others' trust is read again when 2% of it is new.
     """
 
     def __init__(self, city: City) -> None:
         self._city = city
-        self._read_at = -1
+        self._read_at = self._trained_at = -1
         self._trained: dict[str, LinkScore] = {}
 
     def suggest(self, user: str, n: int = 10, method: str | None = None) -> list[SuggestedPerson]:
@@ -56,9 +57,12 @@ class PeopleSuggester:
 
     def _renew(self) -> None:
         changes = self._city.people.trust_changes
-        if changes > self._read_at * (1 + _RENEW_AFTER):
+        grown = changes > self._trained_at * (1 + _RENEW_AFTER)
+        if grown:
+            self._trained_at, self._trained = changes, {}
+        if grown or self._read_at < changes <= _QUICK_TO_READ:
             self._links = np.array((trust_matrix(self._city) > TRUSTING).nonzero())
-            self._read_at, self._trained = changes, {}
+            self._read_at = changes
 
     def _network(self, willing: Flags, person: int) -> Network:
         city, log, links = self._city, self._city.log, self._links
