@@ -10,7 +10,7 @@ from smartsan.agents.device import Device
 from smartsan.agents.iot_object import IoTObject
 from smartsan.agents.residence import Residence, Resident
 from smartsan.formats.objects import read_objects
-from smartsan.iot_sim import encounters
+from smartsan.iot_sim import encounters, happenings
 from smartsan.iot_sim.outings import Outings
 from smartsan.iot_sim.people import friendships, generate_people
 from smartsan.iot_sim.places import generate_places
@@ -71,6 +71,7 @@ class SimulatedCity(Resident):
         home.equip(IoTObject, self.switch_on)
         home.singletons.append(lambda _: self)
         encounters.install(self)
+        happenings.install(self)
 
     def bring_to_life(self, device: Device) -> None:
         if person := self.people.get(device.id):
@@ -117,7 +118,14 @@ class SimulatedCity(Resident):
         for person in self.people.values():
             lat, lon = person.home
             interests, sharing = person.interests(), encounters.stated_sharing(person)
-            user = UserEntry(id=person.id, interests=interests, sharing=sharing, lat=lat, lon=lon)
+            user = UserEntry(
+                id=person.id,
+                interests=interests,
+                sharing=sharing,
+                suggestible=True,
+                lat=lat,
+                lon=lon,
+            )
             entries += [Register(user=user, here=True)] * (person.id not in view[USER])
         await self.ask_all(names.AMS, ontology.AMS_REGISTER, entries)
         ties = friendships(list(self.people.values()))

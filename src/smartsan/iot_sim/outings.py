@@ -4,6 +4,7 @@ import secrets
 
 from smartsan.agents.device import Device
 from smartsan.agents.ontology import RECOMMEND
+from smartsan.iot_sim.happenings import head_for
 from smartsan.iot_sim.people import Person
 from smartsan.iot_sim.timeline import Timeline, solar_hour
 from smartsan.model.feedback import Feedback
@@ -71,6 +72,7 @@ class Outings:
         else:
             place = max(self.random.choices(self.places, k=NOTICED), key=self.attraction)
             service, lat, lon = place.offered()[0].id, place.lat, place.lon
+        head_for(device, service)
         self.visit = Feedback(id=secrets.token_hex(8), user=person.id, service=service)
         if (
             known := device.home.city.service(service)
