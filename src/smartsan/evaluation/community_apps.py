@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from smartsan.evaluation.communities import Evolving, contact_only, described
 from smartsan.methods.communities.bulletin import Bulletin
@@ -56,8 +55,6 @@ class _DoNotMiss:
     def __init__(self, world: _World, audience: Audience) -> None:
         self.world, self.audience = world, audience
         self.devices = [Bulletin[int, int](lifetime) for lifetime in world.lifetimes]
-        for device, visited in zip(self.devices, world.visited, strict=True):
-            device.visited = visited
         self.tries = self.messages = 0
         self.reached: Counter[object] = Counter()
 
@@ -67,14 +64,15 @@ class _DoNotMiss:
             self.tries += 1
         elif kind == MEET:
             for sender, receiver in (user, other), (other, user):
-                wanted, peer = partial(self._wanted, sender, receiver), self.devices[receiver]
-                for event, place in self.devices[sender].offers(time, wanted, peer.seen):
-                    self.messages += 1
-                    if peer.receive(event, place, time):
-                        self.reached[event] += 1
+                self._share(sender, receiver, time)
 
-    def _wanted(self, sender: int, receiver: int, place: int) -> bool:
-        return place not in self.world.inside[receiver] and self.audience(sender, receiver, place)
+    def _share(self, sender: int, receiver: int, time: float) -> None:
+        world, peer = self.world, self.devices[receiver]
+        for event, place in self.devices[sender].active(time, peer.seen):
+            if place not in world.inside[receiver] and self.audience(sender, receiver, place):
+                self.messages += 1
+                if peer.receive(event, place, time, world.visited[receiver]):
+                    self.reached[event] += 1
 
 
 @dataclass

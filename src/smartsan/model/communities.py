@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from smartsan.model.base import MAX_TEXT, Id, Model, Unit
-from smartsan.model.times import DAY, HOUR, MINUTE, Duration, Instant
+from smartsan.model.times import DAY, HOUR, Duration, Instant
 
 MAX_K = 10_000
 
@@ -33,7 +33,7 @@ class LiveCommunitySettings(CommunitySettings):
 
     first_hand: bool = True
     fraction: Annotated[float, Field(ge=0.5, le=1)] = 0.5
-    period: Annotated[Duration, Field(ge=1)] = Field(15 * MINUTE, description="Between updates")
+    period: Annotated[Duration, Field(ge=1)] = Field(HOUR, description="Between updates")
     memory: Annotated[int, Field(ge=1)] = Field(200_000, description="Visits and contacts kept")
     audience: Literal["visitors", "context-aware", "everybody", "nobody"] = Field(
         "visitors", description="Whom a device forwards events and requests to"

@@ -1,6 +1,7 @@
-"""What one device knows for "Do Not Miss" and "What Is Up" (section 7)."""
+"""The events that one device holds for "Do Not Miss" and "What Is Up" (section 7)."""
 
-from collections.abc import Callable, Hashable, Set
+from collections.abc import Callable, Container, Hashable, Mapping
+from types import MappingProxyType
 from typing import Generic, TypeVar
 
 Place = TypeVar("Place", bound=Hashable)
@@ -8,35 +9,36 @@ Event = TypeVar("Event", bound=Hashable)
 
 
 class Bulletin(Generic[Place, Event]):
-    """The places that a user has been to, and the events that they hold for one lifetime."""
+    __slots__ = ("_until", "lifetime", "seen")
 
     def __init__(self, lifetime: float) -> None:
         self.lifetime = lifetime
-        self.visited: set[Place] = set()
-        self.seen: set[Event] = set()
-        self._held: dict[Event, tuple[Place, float]] = {}
+        self.seen: dict[Event, Place] = {}
+        self._until: dict[Event, float] = {}
 
     def hold(self, event: Event, place: Place, since: float) -> None:
-        self.seen.add(event)
-        self._held[event] = place, since + self.lifetime
+        """For one lifetime, or as long as it is held already."""
+        self.seen[event] = place
+        self._until[event] = max(since + self.lifetime, self._until.get(event, since))
 
-    def receive(self, event: Event, place: Place, now: float) -> bool:
+    def receive(self, event: Event, place: Place, now: float, visited: Container[Place]) -> bool:
         """Whether the user views it: it is new, and of a place that they know."""
-        viewed = event not in self.seen and place in self.visited
+        viewed = event not in self.seen and place in visited
         if viewed:
             self.hold(event, place, now)
-        self.seen.add(event)
+        self.seen[event] = place
         return viewed
 
-    def offers(
-        self, now: float, wanted: Callable[[Place], bool], seen: Set[Event] = frozenset()
+    def active(
+        self, now: float, seen: Mapping[Event, Place] = MappingProxyType({})
     ) -> list[tuple[Event, Place]]:
-        """The active events of the wanted places, less those that the peer has seen."""
-        found = []
-        for event in self._held.keys() - seen:
-            place, until = self._held[event]
-            if until < now:
-                del self._held[event]
-            elif wanted(place):
-                found.append((event, place))
-        return found
+        """What may be passed on, less what the peer has seen."""
+        unseen = [event for event in self._until if event not in seen]
+        for event in unseen:
+            if self._until[event] < now:
+                del self._until[event]
+        return [(event, self.seen[event]) for event in unseen if event in self._until]
+
+    def keep(self, is_on: Callable[[Place, Event], object]) -> None:
+        self.seen = {event: place for event, place in self.seen.items() if is_on(place, event)}
+        self._until = {event: until for event, until in self._until.items() if event in self.seen}
