@@ -28,7 +28,7 @@ export async function request(method, route, body, query) {
 
 export const get = (route, query) => request("GET", route, undefined, query);
 
-const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
+export const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 async function untilVisible() {
   while (document.hidden) await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));

@@ -28,7 +28,7 @@ export function showActivity(app) {
 
   return {
     hear(event) {
-      if (event.event === "deregistered" && event.kind === "user") fill(list, (waiting = []));
+      if (event.event === "deregistered" && event.kind === "user") fill(list, (waiting = [])); // it may name them
       if (event.text && waiting.push(event) > SHOWN) waiting.shift();
     },
   };

@@ -19,9 +19,7 @@ export function addPage(position, app) {
     if (app.city.objects.has(id)) throw new Error(`There is already an object with the id “${id}”.`);
     const { token } = await request("PUT", path`objects/${id}`, body);
     await app.refresh();
-    const mark = app.city.objects.get(id);
-    app.panel.open(Object.assign(mark, { token }));
-    delete mark.token;
+    app.panel.open(app.city.objects.get(id), token);
   };
   const categories = new Set([...app.city.objects.values()].map((mark) => mark.category).filter(Boolean));
   return {

@@ -4,8 +4,9 @@ import { spaced } from "../common/text.js";
 import { project } from "../map/camera.js";
 import { familyOf } from "../map/palette.js";
 
-export const CONTACT_MS = 6000;
-export const GLIDE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 1800;
+export const KINDS = { people: "person", objects: "object", groups: "group" };
+export const CONTACT_MS = 15_000;
+const GLIDE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 1800;
 const MOST_CONTACTS = 20_000;
 
 /** `x, y` is where it is drawn. `left, top` is that on the screen, as of the last frame. */
@@ -49,6 +50,10 @@ class Mark {
     if (part === 1) this.glide = null;
   }
 }
+
+const ROLES = { people: ["device", "recommender", "social"], objects: ["object", "object-social"], groups: ["group"] };
+
+export const agentsOf = ({ layer, id }) => ROLES[layer].map((role) => `${role}/${id}`);
 
 const DETAILS = {
   objects: (id, name, category, state) => ({ name: name || id, category, state, family: familyOf(category) }),
@@ -97,6 +102,6 @@ export class City {
   }
 
   *marks() {
-    for (const layer of ["people", "objects", "groups"]) yield* this[layer].values();
+    for (const layer of Object.keys(KINDS)) yield* this[layer].values();
   }
 }

@@ -1,8 +1,8 @@
 // A group's page: its members.
 
 import { h } from "../common/dom.js";
-import { dotted, spaced } from "../common/text.js";
-import { chips, linkTo, live, nothing, section } from "./panel.js";
+import { spaced } from "../common/text.js";
+import { chips, linkTo, live, nothing, section, watchButton } from "./panel.js";
 
 function memberList(app, members) {
   const marks = members.map((owner) => app.city.owner(owner)).filter(Boolean);
@@ -17,10 +17,10 @@ function memberList(app, members) {
 export function groupPage(group, app, signal) {
   return {
     title: `Group ${group.id}`,
-    subtitle: dotted("Group", group.category && `about ${spaced(group.category)}`),
+    subtitle: group.category ? `About ${spaced(group.category)}` : "With no topic yet",
     content: [
       live(signal, async () => group.members, (members) => memberList(app, members)),
-      h("section.actions", h("button", { onclick: () => app.sniffer.watch([`group/${group.id}`]) }, "Watch messages")),
+      h("section.actions", watchButton(app, group)),
     ],
   };
 }

@@ -3,6 +3,7 @@
 import { $, fill, h } from "../common/dom.js";
 import { counted, dotted, number, spaced } from "../common/text.js";
 import { MapView } from "../map/map-view.js";
+import { KINDS } from "./city.js";
 
 const ABOUT = {
   people: () => "person",
@@ -41,8 +42,9 @@ export function cityMap(app, tiles) {
 
 export function showCounts(city) {
   city.forgetContacts(performance.now());
-  for (const layer of ["people", "objects", "groups", "contacts"]) {
-    $(`#layers [data-count=${layer}]`).textContent = number(city[layer].size ?? city[layer].length);
+  for (const [layer, one] of Object.entries({ ...KINDS, contacts: "contact" })) {
+    const count = city[layer].size ?? city[layer].length;
+    fill($(`#layers [data-count=${layer}]`), h("b", number(count)), " ", count === 1 ? one : layer);
   }
   $("#welcome").hidden = city.objects.size + city.people.size > 0;
 }

@@ -4,7 +4,7 @@ import { get, path, request } from "../common/api.js";
 import { form, h, toast } from "../common/dom.js";
 import { bar } from "../common/reasons.js";
 import { counted, dotted, positionText, spaced } from "../common/text.js";
-import { chips, groupChips, groupsOf, linkTo, live, nothing, secret, section } from "./panel.js";
+import { chips, groupChips, groupsOf, linkTo, live, nothing, secret, section, watchButton } from "./panel.js";
 
 const STATES = ["open", "busy", "closed", "offline"];
 const RATERS = 8;
@@ -62,7 +62,8 @@ function announcer(id) {
 }
 
 /** `token` is given right after the object was added. */
-export function objectPage({ id, name, category, token }, app, signal) {
+export function objectPage(mark, app, signal, token) {
+  const { id, name, category } = mark;
   const route = path`objects/${id}`;
   const setState = (state) => request("PATCH", route, { state }).then(about.refresh, (error) => toast(error.message));
   const about = live(signal, () => get(route), (thing) => facts(thing, setState));
@@ -83,7 +84,7 @@ export function objectPage({ id, name, category, token }, app, signal) {
       section("Groups", live(signal, async () => groupsOf(app, `object:${id}`), (groups) => groupChips(app, groups))),
       h(
         "section.actions",
-        h("button", { onclick: () => app.sniffer.watch([`object/${id}`, `object-social/${id}`]) }, "Watch messages"),
+        watchButton(app, mark),
         form(remove, h("button.danger", "Remove")),
       ),
     ],

@@ -15,5 +15,4 @@ export function paintCrowd({ context, camera, colours }, { visible }, size) {
   for (const mark of visible.objects) raster.mark(mark, box, mark.state === "offline" ? muted : ink(mark.family.colour));
   for (const mark of visible.people) raster.mark(mark, dot, person);
   raster.show(context);
-  return [];
 }

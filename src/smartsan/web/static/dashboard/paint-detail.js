@@ -4,10 +4,10 @@ import { disc, line, square } from "../map/shapes.js";
 import { CONTACT_MS } from "./city.js";
 
 const GROUPS_WITH_SPOKES = 80;
-const NAMED_OBJECTS = 200;
 const GOLDEN_ANGLE = 2.4;
 
-function paintGroups({ context, colours }, groups, city, size) {
+function paintGroups(frame, groups, city, size) {
+  const { context, colours } = frame;
   context.globalAlpha = 0.16;
   for (const group of groups.length <= GROUPS_WITH_SPOKES ? groups : []) {
     for (const member of group.members) {
@@ -19,7 +19,7 @@ function paintGroups({ context, colours }, groups, city, size) {
     context.globalAlpha = 0.1;
     disc(context, group, size * (1.5 + Math.sqrt(group.members.length)), colours.group);
     context.globalAlpha = 0.8;
-    disc(context, group, size * 0.55, colours.ground, colours.group, 2.5);
+    paintMark(frame, group, size);
   }
 }
 
@@ -36,7 +36,14 @@ function fanOut(people, objects, size) {
   }
 }
 
-/** Returns the marks that deserve a name. */
+export function paintMark({ context, colours }, mark, size) {
+  if (mark.layer === "people") disc(context, mark, size * 0.8, colours.person, colours.surface);
+  else if (mark.layer === "groups") disc(context, mark, size * 0.55, colours.ground, colours.group, 2.5);
+  else if (mark.state === "offline") square(context, mark, size - 1, colours.ground, colours.muted);
+  else if (mark.state === "closed") square(context, mark, size - 1, colours.ground, mark.family.colour);
+  else square(context, mark, size, mark.family.colour, colours.surface);
+}
+
 export function paintDetail(frame, { visible, city }, size) {
   const { context, colours, now } = frame;
   fanOut(visible.people, visible.objects, size);
@@ -49,10 +56,5 @@ export function paintDetail(frame, { visible, city }, size) {
     line(context, a, b, colours.contact, 1.5);
   }
   context.globalAlpha = 1;
-  for (const mark of visible.objects) {
-    if (mark.state === "open" || mark.state === "busy") square(context, mark, size, mark.family.colour, colours.surface);
-    else square(context, mark, size - 1, colours.ground, mark.state === "closed" ? mark.family.colour : colours.muted);
-  }
-  for (const mark of visible.people) disc(context, mark, size * 0.8, colours.person, colours.surface);
-  return visible.objects.length <= NAMED_OBJECTS ? visible.objects : [];
+  for (const mark of [...visible.objects, ...visible.people]) paintMark(frame, mark, size);
 }

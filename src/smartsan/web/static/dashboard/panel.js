@@ -2,6 +2,8 @@
 
 import { every } from "../common/api.js";
 import { $, fill, h, problem } from "../common/dom.js";
+import { project } from "../map/camera.js";
+import { agentsOf } from "./city.js";
 
 const REFRESH_MS = 3000;
 
@@ -14,12 +16,13 @@ export class Panel {
   }
 
   /** Shows a mark, or with a position the form for a new object. */
-  open(mark) {
+  open(mark, token) {
     this.#reset(mark);
-    const { title, subtitle, content } = this.pages[mark.layer ?? "draft"](mark, this.app, this.#life.signal);
+    const { title, subtitle, content } = this.pages[mark.layer ?? "draft"](mark, this.app, this.#life.signal, token);
     const close = h("button.icon", { "aria-label": "Close", title: "Close (Esc)", onclick: () => this.close() }, "×");
+    const closeIn = h("button.icon", { "aria-label": "Zoom to it", title: "Zoom to it", onclick: () => this.#closeIn() }, h("i.frame"));
     const heading = h("h2", { tabindex: -1 }, title);
-    fill($("#details"), h("header", h("div", heading, h("p.muted", subtitle)), close), content);
+    fill($("#details"), h("header", h("div", heading, h("p.muted", subtitle)), mark.layer && closeIn, close), content);
     $("#panel").scrollTop = 0;
     ($("#details [autofocus]") ?? heading).focus({ preventScroll: true });
     if (mark.placed) this.app.map.reveal(mark);
@@ -30,6 +33,12 @@ export class Panel {
     this.#reset(null);
     fill($("#details"));
     if (hadFocus) this.app.map.canvas.focus({ preventScroll: true });
+  }
+
+  #closeIn() {
+    const { mark, ties, pins } = this.app.scene.focus;
+    const located = [mark, ...ties, ...pins].filter((one) => Number.isFinite(one?.lat));
+    this.app.map.closeIn(located.map(project));
   }
 
   #reset(mark) {
@@ -57,7 +66,8 @@ export function live(signal, load, render) {
     shown = text;
     fill(element, found instanceof Error ? problem(found) : render(found));
   };
-  every(REFRESH_MS, element.refresh, signal);
+  // Asking while the messages are being viewed would add our own to them.
+  every(REFRESH_MS, () => $("#map-view").hidden || element.refresh(), signal);
   return element;
 }
 
@@ -66,6 +76,8 @@ export function linkTo(app, mark, name) {
   if (!mark) return h("span", name);
   return h("button.link", { "data-key": `${mark.layer} ${mark.id}`, onclick: () => app.panel.open(mark) }, name ?? mark.name);
 }
+
+export const watchButton = (app, mark) => h("button", { onclick: () => app.sniffer.watch(agentsOf(mark)) }, "Watch messages");
 
 export function chips(items, most = 40) {
   const more = items.length > most && h("li", `and ${items.length - most} more`);

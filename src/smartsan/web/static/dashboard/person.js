@@ -4,7 +4,7 @@ import { get, path, request } from "../common/api.js";
 import { fill, form, h } from "../common/dom.js";
 import { bar, longestBar, reasonBars, whatAndWhere } from "../common/reasons.js";
 import { dotted, spaced } from "../common/text.js";
-import { chips, groupChips, groupsOf, linkTo, live, nothing, secret, section } from "./panel.js";
+import { chips, groupChips, groupsOf, linkTo, live, nothing, secret, section, watchButton } from "./panel.js";
 
 const ADVICE = 5;
 const KINDS = { places: "On the recommender agent", contacts: "On the device" };
@@ -14,7 +14,7 @@ let method = ""; // kept from one person to the next
 function methodSwitch({ items, default: usual }, onchange) {
   const option = ({ name, source }) => h("option", { value: name, title: source, selected: name === (method || usual) }, name);
   const group = ([task, label]) =>
-    h("optgroup", { label }, items.filter((one) => one.tasks.includes(task) && !one.name.endsWith(":")).map(option));
+    h("optgroup", { label }, items.filter((one) => one.live && one.tasks.includes(task)).map(option));
   const select = h("select", { "aria-label": "Method" }, Object.entries(KINDS).map(group));
   select.onchange = () => onchange((method = select.value));
   return select;
@@ -63,13 +63,13 @@ function interestChips({ profile }) {
   return strongest.length ? chips(strongest.map(spaced), 10) : nothing("Nothing is known yet.");
 }
 
-export function personPage({ id, name, placed }, app, signal) {
+export function personPage(mark, app, signal) {
+  const { id, name, placed } = mark;
   const advice = live(
     signal,
     () => get(path`users/${id}/recommendations`, { n: ADVICE, method }),
     ({ items }) => adviceList(app, items),
   );
-  const agents = ["device", "recommender", "social"].map((role) => `${role}/${id}`);
   return {
     title: name,
     subtitle: dotted("Person", name !== id && id, !placed && "has shared no position"),
@@ -78,7 +78,7 @@ export function personPage({ id, name, placed }, app, signal) {
       section("Trusts", live(signal, () => get(path`users/${id}/standing`), (standing) => trustList(app, standing))),
       section("Groups", live(signal, async () => groupsOf(app, `user:${id}`), (groups) => groupChips(app, groups))),
       section("Profile", live(signal, () => get(path`users/${id}`), interestChips)),
-      h("section.actions", h("button", { onclick: () => app.sniffer.watch(agents) }, "Watch messages"), phoneLink(id)),
+      h("section.actions", watchButton(app, mark), phoneLink(id)),
     ],
   };
 }

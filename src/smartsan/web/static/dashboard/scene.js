@@ -1,11 +1,13 @@
 // Decides what is on the screen in each frame, and finds the mark under a point.
 
 import { clamp } from "../map/camera.js";
+import { KINDS } from "./city.js";
 import { paintCrowd } from "./paint-crowd.js";
 import { paintDetail } from "./paint-detail.js";
 import { paintFocus } from "./paint-focus.js";
 
 const CROWD = 1500;
+const NAMED = 400;
 const REACH_PIXELS = { people: 11, objects: 11, groups: 9 };
 
 export class Scene {
@@ -25,7 +27,7 @@ export class Scene {
     const { camera, now } = frame;
     const { city, shown, visible } = this;
     let moving = false;
-    for (const layer of ["people", "objects", "groups"]) {
+    for (const layer of Object.keys(KINDS)) {
       const seen = (visible[layer] = []);
       for (const mark of city[layer].values()) {
         if (mark.glide) {
@@ -42,9 +44,9 @@ export class Scene {
     visible.contacts = shown.contacts ? city.contacts.filter(isSeen) : [];
     const count = Object.values(visible).reduce((sum, marks) => sum + marks.length, 0);
     const size = clamp(Math.sqrt((camera.width * camera.height) / (count + 1)) / 9, count > CROWD ? 1 : 2.5, 5);
-    const labels = (count > CROWD ? paintCrowd : paintDetail)(frame, this, size);
+    (count > CROWD ? paintCrowd : paintDetail)(frame, this, size);
+    paintFocus(frame, this, count <= NAMED);
     const spreading = this.spread?.paint(frame, size);
-    paintFocus(frame, this.focus, labels);
     return moving || spreading || visible.contacts.length > 0;
   }
 

@@ -2,9 +2,9 @@
 
 import { $, fill, h } from "../common/dom.js";
 import { spaced } from "../common/text.js";
+import { KINDS } from "./city.js";
 
 const LISTED = 8;
-const KINDS = { people: "person", objects: "object", groups: "group" };
 
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 

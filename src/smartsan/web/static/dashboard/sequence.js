@@ -8,6 +8,12 @@ const FAILURES = ["failure", "refuse", "not-understood"];
 
 const rank = (lane) => ROLES.indexOf(lane.split(/[/@]/)[0]) + 1 || ROLES.length + 1;
 
+const idOf = (agent) => agent.replace(/^[^/@]*[/@]?/, "");
+
+function headOf(lane) {
+  return [h("span", lane.split(/[/@]/)[0]), h("small", lane.endsWith("/*") ? "any" : idOf(lane))];
+}
+
 export const said = (message) => [message.performative, message.action].filter(Boolean).join(" ");
 
 /** `standsAlone(agent)` says who has a lifeline; the others share one for each role. */
@@ -27,10 +33,10 @@ export function sequenceDiagram(messages, standsAlone, selected, select) {
       related ? "button.message.related" : "button.message",
       { "data-key": message.number, "aria-label": text, title: text, "aria-current": message === selected && "true", tabindex: message === tabStop ? 0 : -1, onclick: () => select(message) },
       h("time", `${timeOfDay(message.time)}.${String(message.sent % 1000).padStart(3, "0")}`),
-      h(`span.arrow.${way}${tone}`, { style: { "--from": Math.min(from, to), "--span": Math.abs(to - from) } }, h("span", h("b", message.performative), " ", message.action)),
+      h(`span.arrow.${way}${tone}`, { style: { "--from": Math.min(from, to), "--span": Math.abs(to - from) } }, h("span", h("b", message.performative), " ", message.action, from === to && h("small", ` ${idOf(message.agent)} → ${idOf(message.receiver)}`))),
     );
   }
 
-  const heads = lanes.map((lane) => h("span", h(lane.endsWith("/*") ? "b.shared" : "b", { title: lane }, lane)));
+  const heads = lanes.map((lane) => h("span", h(lane.endsWith("/*") ? "b.shared" : "b", { title: lane }, headOf(lane))));
   return h("div.sequence", { style: { "--lanes": lanes.length } }, h("div.lanes", heads), h("div.rows", messages.map(row)));
 }

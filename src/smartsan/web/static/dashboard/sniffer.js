@@ -3,11 +3,11 @@
 import { follow } from "../common/api.js";
 import { $, fill, h } from "../common/dom.js";
 import { counted } from "../common/text.js";
+import { agentsOf } from "./city.js";
 import { said, sequenceDiagram } from "./sequence.js";
 
 const KEPT = 5000;
 const SHOWN = 200;
-const ROLES = { people: ["device", "recommender", "social"], objects: ["object", "object-social"], groups: ["group"] };
 const FIELDS = { agent: "sender", receiver: "receiver", protocol: "protocol", ontology: "ontology", conversation_id: "conversation-id", reply_with: "reply-with", in_reply_to: "in-reply-to" };
 
 /** Each host reports its own messages, so an answer can arrive before its request. */
@@ -51,20 +51,24 @@ export class Sniffer {
       next.focus();
       next.click();
     };
+    // Whoever reaches into the diagram wants it to hold still.
+    for (const kind of ["pointerdown", "focusin", "wheel"]) {
+      $("#diagram").addEventListener(kind, (event) => event.target.closest(".message") && this.#hold(), { passive: true });
+    }
     setInterval(() => this.#changed && !this.frozen && this.render(), 500);
   }
 
   /** A person's or an object's id stands for all of their agents. */
   #agentsCalled(name) {
-    const layer = Object.keys(ROLES).find((one) => this.app.city[one].has(name));
-    return layer ? ROLES[layer].map((role) => `${role}/${name}`) : [name];
+    const mark = [...this.app.city.marks()].find(({ id }) => id === name);
+    return mark ? agentsOf(mark) : [name];
   }
 
   #names(typed) {
     const names = ["ams", "df", "groups", "city", "influence", "communities"].filter((name) => name.includes(typed));
     for (const mark of this.app.city.marks()) {
       if (names.length > 30) break;
-      names.push(...ROLES[mark.layer].map((role) => `${role}/${mark.id}`).filter((name) => name.includes(typed)));
+      names.push(...agentsOf(mark).filter((name) => name.includes(typed)));
     }
     return names;
   }
@@ -93,6 +97,11 @@ export class Sniffer {
     if (this.messages.length > 2 * KEPT) this.messages = this.messages.slice(-KEPT);
     this.#changed ||= fresh.length > 0 || !this.listening;
     this.listening = true;
+  }
+
+  #hold() {
+    this.frozen ??= this.drawn;
+    $("#freeze").textContent = "Resume";
   }
 
   #freeze(frozen) {
@@ -125,7 +134,7 @@ export class Sniffer {
     const shown = matching.slice(-SHOWN).sort(asSent);
     const select = (message) => {
       this.selected = message;
-      this.frozen ??= this.drawn;
+      this.#hold();
       this.render();
     };
     this.drawn = this.frozen ?? [...this.messages];

@@ -1,7 +1,7 @@
 // Shows an announcement going from person to person. It takes the agents a moment, so the map
 // plays it back one step at a time.
 
-import { get, path } from "../common/api.js";
+import { get, path, sleep } from "../common/api.js";
 import { $, fill, h, toast } from "../common/dom.js";
 import { counted, number } from "../common/text.js";
 import { disc } from "../map/shapes.js";
@@ -67,7 +67,7 @@ export function watchAnnouncements({ city, scene, map }) {
         map.redraw();
         const report = await get(path`announcements/${id}`);
         if (scene.spread !== showing || describe(report, step)) return;
-        await new Promise((wake) => setTimeout(wake, STEP_MS));
+        await sleep(STEP_MS);
       }
     } catch (error) {
       toast(error.message);

@@ -43,6 +43,11 @@ export class Camera {
     return (y - this.y) * this.scale + this.height / 2;
   }
 
+  pixelOf(position) {
+    const { x, y } = project(position);
+    return { left: this.left(x), top: this.top(y) };
+  }
+
   sees(left, top, margin = 0) {
     return left > -margin && top > -margin && left < this.width + margin && top < this.height + margin;
   }

@@ -29,7 +29,7 @@ export class MapView {
     element.prepend(
       this.canvas,
       h("span.crosshair"),
-      h("div.zoom", button("+", "Zoom in", zoom(2)), button("−", "Zoom out", zoom(0.5)), button("⛶", "Show all", () => this.fit())),
+      h("div.zoom", button("+", "Zoom in", zoom(2)), button("−", "Zoom out", zoom(0.5)), button(h("i.frame"), "Show all", () => this.fit())),
       h("div.map-foot", this.ruler, tiles.tiles && h("span", tiles.attribution)),
     );
     listenForGestures(this.canvas, this.camera, { moved, tapped, hovered });
@@ -53,6 +53,12 @@ export class MapView {
     const points = this.extent();
     if (points.length) this.camera.fit(points, this.margin);
     this.steered = false;
+    this.redraw();
+  }
+
+  closeIn(points) {
+    if (points.length) this.camera.fit(points, 1.5 * this.margin);
+    this.steered = true;
     this.redraw();
   }
 

@@ -1,6 +1,6 @@
 // The page of one user: share a position, see what is recommended and why, and rate it.
 
-import { every, get, path, request } from "../common/api.js";
+import { every, get, path, request, sleep } from "../common/api.js";
 import { $, field, fill, form, h, problem, toast } from "../common/dom.js";
 import { signIn } from "../common/sign-in.js";
 import { positionText, spaced, splitList } from "../common/text.js";
@@ -9,6 +9,7 @@ import { positionForms } from "./position.js";
 import { adviceCards, stars } from "./ratings.js";
 
 const REFRESH_MS = 5000;
+const DOUBLE_TAP_MS = 400;
 
 const { id } = await signIn("user", localStorage);
 const route = path`users/${id}`;
@@ -37,16 +38,20 @@ async function share(here) {
 }
 
 async function rate(service, rating) {
-  const fromAdvice = $("#advice").contains(document.activeElement);
+  const list = $("#advice");
+  const fromAdvice = list.contains(document.activeElement);
+  list.inert = true; // the next card moves up, and the second half of a double tap would rate it
   try {
     await request("POST", "feedback", [{ user: id, service: service.id, rating }]);
+    state.before = state.advice.map((item) => item.id).filter((other) => other !== service.id);
+    await refresh();
+    toast(`You gave ${service.name} ${4 * rating + 1} of 5 stars.`);
   } catch (error) {
-    return toast(error.message);
+    toast(error.message);
   }
-  state.before = state.advice.map((item) => item.id).filter((other) => other !== service.id);
-  await refresh();
-  toast(`You gave ${service.name} ${4 * rating + 1} of 5 stars.`);
-  if (fromAdvice) $("#advice").focus({ preventScroll: true });
+  await sleep(DOUBLE_TAP_MS);
+  list.inert = false;
+  if (fromAdvice) list.focus({ preventScroll: true });
 }
 
 async function saveInterests({ interests }) {
@@ -59,7 +64,9 @@ async function saveInterests({ interests }) {
 
 async function loadPlaces() {
   state.places = (await get("objects", { lat: state.here?.lat, lon: state.here?.lon, limit: 500 })).items;
-  for (const place of state.places) names.set(place.id, place.name || place.id);
+  for (const place of state.places) {
+    for (const service of [place, ...place.services]) names.set(service.id, service.name || place.name || service.id);
+  }
   const chosen = $("#category").value;
   const categories = [...new Set([chosen, ...state.places.map((place) => place.category)])].filter(Boolean).sort();
   const option = (value) => h("option", { value, selected: value === chosen }, spaced(value));

@@ -11,10 +11,7 @@ export function nearbyMap(element, tiles, state, propose) {
 
   function paint(frame) {
     const { context, camera, colours } = frame;
-    const at = (position) => {
-      const { x, y } = project(position);
-      return { left: camera.left(x), top: camera.top(y) };
-    };
+    const at = (position) => camera.pixelOf(position);
     for (const place of state.places) square(context, at(place), 2.5, familyOf(place.category).colour);
     for (const item of located(state.advice).reverse()) pin(frame, at(item), state.advice.indexOf(item) + 1);
     if (state.proposed) disc(context, at(state.proposed), 9, null, colours.person, 2);
