@@ -28,7 +28,7 @@ x-container: &container
 
 x-host: &host
   <<: *container
-  image: ${COMPOSE_PROJECT_NAME:-smartsan}-host
+  image: ${SMARTSAN_IMAGE:-smartsan}-host
   healthcheck: { <<: *checks, test: [CMD, host-is-ready] }
 
 x-domain: &domain
@@ -70,7 +70,7 @@ x-cluster-host: &cluster-host
 x-ejabberd: &ejabberd
   <<: *container
   profiles: [cluster]
-  image: ${COMPOSE_PROJECT_NAME:-smartsan}-ejabberd
+  image: ${SMARTSAN_IMAGE:-smartsan}-ejabberd
   healthcheck:
     <<: *checks
     test: [CMD, bash, -c, "test -e /state/joined && : </dev/tcp/127.0.0.1/5222"]
@@ -79,7 +79,7 @@ services:
   xmpp:
     <<: *container
     profiles: ["", single]
-    image: ${COMPOSE_PROJECT_NAME:-smartsan}-prosody
+    image: ${SMARTSAN_IMAGE:-smartsan}-prosody
     build: { <<: *build, dockerfile: platform/prosody/Dockerfile }
     environment: *domain
     volumes: ["xmpp:/state", "trust:/trust"]
@@ -119,7 +119,7 @@ services:
   postgres:
     <<: *container
     profiles: [cluster]
-    image: ${COMPOSE_PROJECT_NAME:-smartsan}-postgres
+    image: ${SMARTSAN_IMAGE:-smartsan}-postgres
     build: { <<: *build, dockerfile: platform/postgres/Dockerfile }
     volumes: ["postgres:/state", "postgres-access:/access"]
     healthcheck: { <<: *checks, test: [CMD, pg_isready, -q] }

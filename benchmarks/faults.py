@@ -77,7 +77,7 @@ def show(stores, stock):
                 one["faults"],
                 one["kills"],
                 one["acknowledged"],
-                *tuple(len(one[key]) for key in counted),
+                *(len(one[key]) for key in counted),
             )
             for store, one in stores.items()
         ],

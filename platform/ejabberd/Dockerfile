@@ -9,7 +9,7 @@ RUN useradd --uid 10001 --no-create-home --home-dir /cluster ejabberd \
         /var/lib/ejabberd /cluster \
     && install -d -o ejabberd -m 700 /state /cluster /trust
 
-COPY --chown=ejabberd platform/make-certificate platform/ejabberd/start /opt/xmpp/
+COPY --chown=ejabberd platform/make-certificate platform/ejabberd/start platform/ejabberd/rejoin.erl /opt/xmpp/
 COPY --chown=ejabberd platform/ejabberd/ejabberd.yml platform/ejabberd/ejabberdctl.cfg /etc/ejabberd/
 USER ejabberd
 CMD ["/opt/xmpp/start"]
