@@ -1,7 +1,6 @@
 """The device methods that one agent runs, and what its user lets them give out."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 
 from smartsan.agents.device import Device
 from smartsan.agents.gossip import Gossip
@@ -157,9 +156,7 @@ class PersonalRepertoire(Repertoire):
             items = sharing_advice(opinions, stated(home.city.users[query.user].sharing), query)
         else:
             query = query.model_copy(update={"time": query.time or home.view.now()})
-            ranker = copy(home.ranker)
-            ranker.scorer = lambda method=None: Opinions(home.city, name, gossip.task, opinions)  # type: ignore[method-assign]
-            items = ranker.recommend(query)
+            items = home.ranker.recommend(query, Opinions(home.city, name, gossip.task, opinions))
         self.agent.show(items, name)
         return Recommendations(items=items)
 

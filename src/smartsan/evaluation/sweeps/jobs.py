@@ -12,7 +12,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-import smartsan
 from smartsan.evaluation.sweeps.evaluations import EVALUATIONS, Outcome
 from smartsan.model.base import Model
 from smartsan.model.errors import InputError, explain
@@ -85,7 +84,7 @@ def shown(value: object) -> str:
 
 @cache
 def code_digest() -> str:
-    sources = sorted(Path(smartsan.__file__).parent.rglob("*.py"))
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
 
 
