@@ -67,7 +67,7 @@ def evaluate_places(
         replay.take(visit)
         advance()
 
-    users, truths = ([data.visits[row][column] for row in asked] for column in (0, 1))
+    users, truths = [data.visits[row][0] for row in asked], [data.visits[row][1] for row in asked]
     visitors = Counter(place for _, place in {(user, place) for user, place, _ in data.visits})
     share = {place: count / len(replay.city.users) for place, count in visitors.items()}
     return [

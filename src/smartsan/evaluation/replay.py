@@ -14,7 +14,7 @@ from smartsan.model.parameters import Parameters
 from smartsan.model.positions import Position
 from smartsan.model.users import Trust, User
 
-_AVOIDED = 8
+_AVOIDED = 16
 
 
 class Replay:

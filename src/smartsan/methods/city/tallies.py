@@ -38,6 +38,7 @@ _SHIFTS = np.repeat([0, np.pi / 2], len(_TURNS) // 2)
 _FEJER = np.tile(np.kron(np.eye(2), 2 * (1 - _HARMONICS / (len(_HARMONICS) + 1))), 2)
 _WAVES = slice(SEASON + 1, None)
 _WIDTH = SEASON + 1 + len(_TURNS)
+_TREND_CELLS = np.arange(THIS_HOUR, SEASON + 1) * (_WIDTH + 1)
 _BATCH = 4096
 
 
@@ -64,8 +65,7 @@ class Tallies:
         self.settle()
         time_since = max(time, self.latest) - self._epoch
         if time != self._read_at:
-            trends = range(THIS_HOUR, SEASON + 1)
-            self._reader[trends, trends] = np.exp(-time_since * _DECAY)
+            self._reader.put(_TREND_CELLS, np.exp(-time_since * _DECAY))
             self._reader[HOUR_OF_DAY:, _WAVES] = _FEJER * np.cos(time * _TURNS - _SHIFTS)
             self._read_at = time
         # The last row is never used, so it stands for whatever has had no feedback.

@@ -120,7 +120,7 @@ class City:
         if kind == "user":
             return self._positions.get(name)
         thing = self.objects.get(name)
-        return thing and Position(lat=thing.lat, lon=thing.lon)
+        return Position(lat=thing.lat, lon=thing.lon) if thing else None
 
     def features(self, owner: str) -> dict[str, float]:
         """A user's interests and profile, or an object's categories and tags, in lower case."""

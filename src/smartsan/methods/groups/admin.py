@@ -10,6 +10,9 @@ from smartsan.methods.groups.reach import STAYING, centre, is_user, users_among,
 from smartsan.methods.trust.similarity import dot, summed, unit
 from smartsan.model.groups import Group
 
+_TOPIC_HOLDS = 1.5
+"""A topic changes only for one with this many times the interest."""
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
@@ -112,7 +115,9 @@ def _describe(city: City, group: Group, members: Sequence[str]) -> Group:
     if positions:
         lat, lon = centre(positions, city.parameters.groups.reach_m)
     interest = summed([city.features(user) for user in users])
-    topic = min(interest, key=lambda tag: (-interest[tag], tag != group.topic, tag), default=None)
+    if group.topic in interest:
+        interest[group.topic] *= _TOPIC_HOLDS
+    topic = min(interest, key=lambda tag: (-interest[tag], tag), default=None)
     return group.model_copy(
         update={"lat": lat, "lon": lon, "topic": topic, "members": tuple(members)}
     )

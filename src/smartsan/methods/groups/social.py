@@ -65,6 +65,7 @@ def plan(
 
     joins: list[Join] = []
     room = settings.max_groups - len(kept)
+    best = worth[kept[0]] if kept else _ALONE
     alone_in = kept[0] if kept and worth[kept[0]] == _ALONE else None
     # The sort is stable, so of two equal groups the nearer one is asked.
     for group in sorted(others, key=lambda group: -round(worth[group.id], 9)):
@@ -72,6 +73,10 @@ def plan(
             continue
         # Of two lone founders only one moves, or they would swap for ever.
         if alone_in and len(users_among(group.members)) == 1 and group.id > alone_in:
+            continue
+        # Getting into a full group costs somebody their place, so it must beat all one has.
+        full = is_user(owner) and len(users_among(group.members)) >= settings.k_max
+        if full and (joins or worth[group.id] <= best + settings.margin):
             continue
         reason = f"trusts its members at {trust[group.id]:.2f}"
         if kept and kept[-1] == alone_in:

@@ -76,7 +76,7 @@ class Equation4(Equation3):
         centres = np.array([on_sphere(group.lat, group.lon) for group in groups])
         gaps = np.linalg.norm(city.services.point[slots, None] - centres, axis=2).min(axis=1)
         near = slots[gaps <= city.parameters.groups.reach_m]
-        return near[self.score(ask, near).values >= self.settings.poor]
+        return np.asarray(near[self.score(ask, near).values >= self.settings.poor])
 
     def _trust(self, person: int, raters: Ints) -> Floats:
         mates = self.city.group_mates(self.city.people.ids[person])

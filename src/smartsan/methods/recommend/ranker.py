@@ -163,7 +163,7 @@ class Ranker:
         log = self.city.log
         row = log.latest_visit.get(self.city.people.find(user), NONE)
         site = self.city.services.sites.get(log.service.item(row))
-        return site and Seen(site.lat, site.lon, log.time.item(row))
+        return Seen(site.lat, site.lon, log.time.item(row)) if site else None
 
     def _allowed(self, ask: Ask, include_visited: bool, shortlist: Ints | None) -> Ints:
         """Of the shortlist or the whole city: what is open, asked for, and not the user's own."""
@@ -182,7 +182,7 @@ class Ranker:
         keep = mark[slots] == order
         mark[slots] = 0
         slots = slots[keep]
-        return slots[services.available(slots, ask.time)]
+        return np.asarray(slots[services.available(slots, ask.time)])
 
     def _best(
         self, scorer: Scorer, ask: Ask, slots: Ints, count: int, ceiling: float = math.inf
@@ -220,7 +220,7 @@ class Ranker:
             items.append(
                 {
                     "id": service.id,
-                    "name": service.name or service.id,
+                    "name": service.name or f"{service.category or ''} {service.id}".lstrip(),
                     "score": score,
                     "distance_m": away if site else None,
                     "reasons": words,

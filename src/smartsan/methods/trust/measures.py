@@ -8,7 +8,7 @@ _Floats = NDArray[np.float64]
 
 def agreement(rating: _Floats, other: _Floats) -> _Floats:
     """1 for equal ratings, falling to 0 when they are half the scale apart."""
-    return np.maximum(1 - 2 * np.abs(rating - other), 0)
+    return np.asarray(np.maximum(1 - 2 * np.abs(rating - other), 0))
 
 
 def reputation(total: _Floats, count: _Floats, prior: float, prior_weight: float) -> _Floats:

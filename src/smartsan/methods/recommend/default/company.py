@@ -137,7 +137,8 @@ def _crowd(city: City, people: list[int], weights: Floats) -> Votes | None:
     crowded = (heads >= CROWD).nonzero()[0]
     weight = np.bincount(entry, weights.repeat(counts) * city.footfall.voice[rows])[crowded]
     # No more than half of them ever show, or a place that all went to would give each one away.
-    return Votes(services[crowded], weight * np.minimum(1, len(people) / 2 / heads[crowded]))
+    shown: Floats = np.minimum(1, len(people) / 2 / heads[crowded])
+    return Votes(services[crowded], shown * weight)
 
 
 def _raters(city: City, person: int, circle: _Circle) -> _Raters:
@@ -147,4 +148,4 @@ def _raters(city: City, person: int, circle: _Circle) -> _Raters:
     stated = np.array([statements.get(other, math.nan) for other in people])
     grouped = np.array([other in mates for other in people], bool) & ~(stated <= TRUSTING)
     trust = city.measure.in_people(person, np.array(people, np.int64))
-    return _Raters(people, np.where(grouped, 1, trust), 1.0 * (stated > TRUSTING))
+    return _Raters(people, np.where(grouped, 1, trust), (stated > TRUSTING).astype(float))

@@ -4,7 +4,7 @@ import numpy as np
 
 from smartsan.methods.city import City
 from smartsan.methods.city import tallies as tally
-from smartsan.methods.city.arrays import Floats, Ints
+from smartsan.methods.city.arrays import Flags, Floats, Ints
 from smartsan.methods.city.spatial import squared_distances
 from smartsan.methods.recommend.default.company import Company
 from smartsan.methods.recommend.default.features import FEATURES
@@ -24,29 +24,27 @@ _COUNT_SCALES = np.array([[1.0], [3.0], [5.0], [10.0], [20.0]])
 
 def measure(city: City, ask: Ask, company: Company, services: Ints) -> Floats:
     evidence = np.zeros((len(FEATURES), len(services)))
-    place, crowd, taste, social, plain = (evidence[rows] for rows in _PARTS)
+    place, crowd, habit, social = evidence[:4], evidence[4:15], evidence[15], evidence[16:21]
+    interests, peers, rated, hints, new, busy = evidence[21:]
     _place(city, ask, services, place)
-    untried = _crowd(city, ask, services, crowd, taste[0], plain[2], haunts=place[3])
+    untried = _crowd(city, ask, services, crowd, habit, rated, haunts=place[3])
     columns = city.services.scratch
     columns[services] = np.arange(1, len(services) + 1)
     try:
-        _company(company, columns, social, plain[1])
+        _company(company, columns, social, peers)
         for slot, hint in ask.hints.items():
             if columns[slot]:
-                plain[3, columns[slot] - 1] = hint.strength
+                hints[columns[slot] - 1] = hint.strength
     finally:
         columns[services] = 0
     if features := city.features(user_owner(ask.user)):
-        np.sqrt(city.services.similarity(features, services), out=plain[0])
-    if city.services.arrivals:
-        plain[4] = untried * np.exp2(
+        np.sqrt(city.services.similarity(features, services), out=interests)
+    if city.services.arrivals and untried.any():
+        new[:] = untried * np.exp2(
             np.minimum(city.services.arrived[services] - ask.time, 0) / (7 * DAY)
         )
-    plain[5] = city.services.busy[services]
+    busy[:] = city.services.busy[services]
     return evidence
-
-
-_PARTS = slice(0, 4), slice(4, 15), slice(15, 16), slice(16, 21), slice(21, 27)
 
 
 def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
@@ -66,11 +64,12 @@ def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
     stops = catalogue.point.take(log.service[rows], axis=0)
     points, stops = points - stops[-1], stops - stops[-1]
     # One product gives every squared distance plus (1 km)²: |s|² + 10⁶ − 2 s·p + |p|².
-    left, right = np.ones((len(stops), 5)), np.ones((5, len(points)))
+    left, right = np.empty((len(stops), 5)), np.empty((5, len(points)))
+    left[:, 4] = right[3] = 1
     left[:, :3], left[:, 3] = -2 * stops, (stops * stops) @ _SUMMING + 1e6
     right[:3], right[4] = points.T, (points * points) @ _SUMMING
     squares = left @ right
-    nearest = squares[-_LAST_STOPS:].min(axis=0)
+    nearest = np.minimum.reduce(squares[-_LAST_STOPS:])
     out[2] = np.log1p(_FAR_M**2 / (np.abs(nearest - 1e6) + 30**2)) / 2
     same_hour = np.exp(2 * np.cos((log.time[rows] - ask.time) * (2 * np.pi / DAY)))
     np.log1p(same_hour * (1e8 / same_hour.sum()) @ np.reciprocal(squares, out=squares), out=out[3])
@@ -78,8 +77,8 @@ def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
 
 def _crowd(
     city: City, ask: Ask, services: Ints, out: Floats, habit: Floats, rated: Floats, haunts: Floats
-) -> Floats:
-    """What everybody's feedback says. Returns 1 for each service that has had none."""
+) -> Flags:
+    """What everybody's feedback says. Returns which services have had none."""
     own, kinds = city.footfall.tallies.read(services, ask.time)
     category = city.services.category[services]
     visits, visitors = own[tally.VISITS], own[tally.VISITORS]
@@ -103,7 +102,7 @@ def _crowd(
         mine = np.bincount(city.services.category[places], None, city.services.categories.size)
         share = (kinds[tally.VISITORS].take(category, mode="clip") + 1) / everyone[tally.VISITORS]
         habit[:] = np.log1p(mine[category] / (10 * share))
-    return np.asarray(visitors + own[tally.RATERS] < 1e-6, float)
+    return np.asarray(visitors + own[tally.RATERS] < 1e-6)
 
 
 def _company(company: Company, columns: Ints, out: Floats, peers: Floats) -> None:

@@ -47,7 +47,8 @@ class RatingBlend(FittedScorer):
     def predict(self, people: Ints, services: Ints, times: Floats | None = None) -> Floats:
         self.refresh()
         terms = self._terms
-        return (terms.mean + terms.spread * (self._weights @ terms.of(people, services))).clip(0, 1)
+        ratings: Floats = terms.mean + terms.spread * (self._weights @ terms.of(people, services))
+        return ratings.clip(0, 1)
 
 
 class _Terms:
@@ -70,7 +71,7 @@ class _Terms:
         self._rated = csr_array((np.ones(len(rows)), (person, service)), self._shape)
         self._left = csr_array((left - self._lenience[person], (person, service)), self._shape)
         self._trust = trust_matrix(city)
-        self._audience = _from_audience(self._rated, praise, received)
+        self._audience = _from_audience(self._rated, praise.astype(float), received)
         self._traits = _traits(self._rated, given, received)
         penalty = np.ones((people, self._traits.shape[1]), np.float32)
         self._leanings = ridge_rows(

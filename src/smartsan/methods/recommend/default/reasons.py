@@ -6,7 +6,7 @@ import numpy as np
 
 from smartsan.methods.city import City
 from smartsan.methods.city.arrays import Floats, Ints
-from smartsan.methods.city.spatial import distances_m
+from smartsan.methods.city.spatial import squared_distances
 from smartsan.methods.recommend.default.features import THEMES
 from smartsan.methods.recommend.scorer import Ask, Reasons
 from smartsan.model.owners import user_owner
@@ -44,7 +44,9 @@ def explain(city: City, ask: Ask, services: Ints, contributions: Floats) -> list
     catalogue, interests = city.services, city.features(user_owner(ask.user))
     metres = [0.0] * len(services)
     if ask.point is not None:
-        metres = distances_m(catalogue.point.take(services, axis=0), ask.point).tolist()
+        metres = np.sqrt(
+            squared_distances(catalogue.point.take(services, axis=0), ask.point)
+        ).tolist()
 
     def words(theme: str, slot: int, away: float) -> str:
         if theme == "near":
