@@ -149,7 +149,13 @@ def run(options):
         page.route("**/*", lambda route: serve(route, journal))
         page.goto(f"{SITE}#token=benchmark")
         page.get_by_text(f"{count:,} people").wait_for(timeout=120_000)
-        for name, zoom in (("street", 24), ("district", 8), ("borough", 3), ("whole city", 1)):
+        for name, zoom in (
+            ("street", 24),
+            ("quarter", 11),
+            ("district", 8),
+            ("borough", 3),
+            ("whole city", 1),
+        ):
             results[name] = measure(page, page.evaluate_handle(OURS, [contacts, zoom]), frames)
             if options.screenshot:
                 page.screenshot(

@@ -59,8 +59,10 @@ def test_a_user_may_list_the_methods_but_not_see_the_map(society):
     user = society.http(society.client.put_user("curious"))
     assert user.get("/v1/map").status_code == 403
     listed = user.get("/v1/methods").json()
-    live = {method["name"]: method["live"] for method in listed["items"]}
-    assert live[listed["default"]] and live["oppcf"] and not live["prefilter:"]
+    tasks = {method["name"]: method["tasks"] for method in listed["items"]}
+    assert "places" in tasks[listed["default"]]
+    assert "oppcf" in listed["on_devices"]
+    assert tasks["oppcf"] == ["contacts"]
 
 
 @pytest.mark.parametrize(

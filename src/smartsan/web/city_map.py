@@ -18,6 +18,7 @@ from smartsan.platform.view import View
 from smartsan.web.front import Admin, Anyone
 
 REMEMBERED = 50_000
+Row = list[str | float | list[str] | None]
 
 router = APIRouter(prefix="/v1/map", tags=["map"])
 
@@ -25,16 +26,10 @@ router = APIRouter(prefix="/v1/map", tags=["map"])
 class CityMap(Model):
     cursor: str = Field(description="Give it as `since` next time")
     complete: bool = Field(description="Whether this is everything, and not only the changes")
-    objects: list[tuple[str, float, float, str | None, str | None, str]] = Field(
-        description="id, lat, lon, name, category, state"
-    )
-    people: list[tuple[str, float | None, float | None, str | None]] = Field(
-        description="id, lat, lon, name"
-    )
-    groups: list[tuple[str, float, float, str | None, list[str]]] = Field(
-        description="id, lat, lon, topic, members"
-    )
-    gone: list[tuple[str, str]] = Field(description="`objects` or `groups`, and the id")
+    objects: list[Row] = Field(description="id, lat, lon, name, category, state")
+    people: list[Row] = Field(description="id, lat, lon, name")
+    groups: list[Row] = Field(description="id, lat, lon, topic, members")
+    gone: list[Row] = Field(description="`objects` or `groups`, and the id")
 
 
 def _object_row(view: View, key: str) -> tuple[Any, ...]:

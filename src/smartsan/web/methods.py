@@ -1,14 +1,11 @@
 """The route that lists the methods."""
 
-from typing import get_args
-
 from fastapi import APIRouter
 from pydantic import Field
 
-from smartsan.methods.catalogue import Method
+from smartsan.agents.opportunistic import usual_methods
 from smartsan.methods.recommend.registry import known_methods
 from smartsan.model.base import Model
-from smartsan.model.devices import LiveMethod
 from smartsan.web.front import Anyone
 
 router = APIRouter(prefix="/v1", tags=["recommendations"])
@@ -18,23 +15,18 @@ class ListedMethod(Model):
     name: str
     tasks: tuple[str, ...]
     source: str
-    live: bool = Field(description="Whether a user can ask for recommendations by this name")
 
 
 class Methods(Model):
     default: str
+    on_devices: tuple[str, ...] = Field(description="Unless a user sets `device_methods`")
     items: list[ListedMethod]
-
-
-def _listed(method: Method) -> ListedMethod:
-    name, tasks = method.name, method.tasks
-    live = name in get_args(LiveMethod) or ("places" in tasks and not name.endswith(":"))
-    return ListedMethod(name=name, tasks=tasks, source=method.source, live=live)
 
 
 @router.get("/methods")
 async def methods(caller: Anyone) -> Methods:
-    """Each method with its tasks and source, and the one that this society uses unless asked."""
-    settings = caller.front.scenario.ranker
-    items = list(map(_listed, known_methods(settings).values()))
-    return Methods(default=settings.method, items=items)
+    """Each method with its tasks and source, and those that this society uses unless asked."""
+    scenario = caller.front.scenario
+    known = known_methods(scenario.ranker).values()
+    items = [ListedMethod(name=one.name, tasks=one.tasks, source=one.source) for one in known]
+    return Methods(default=scenario.ranker.method, on_devices=usual_methods(scenario), items=items)

@@ -8,7 +8,9 @@ export const session = { token: "", onRevoked() {} };
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
 async function send(method, route, { query = {}, body, signal }) {
-  const pairs = Object.entries(query).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
+  const pairs = Object.entries(query).flatMap(([name, value]) =>
+    [value].flat().map((one) => [name, one]),
+  );
   const search = new URLSearchParams(pairs.filter(([, value]) => value != null && value !== ""));
   const headers = { Authorization: `Bearer ${session.token}`, "Content-Type": "application/json" };
   const options = { method, headers, signal, body: JSON.stringify(body), cache: "no-store" };
@@ -17,8 +19,12 @@ async function send(method, route, { query = {}, body, signal }) {
   });
   if (response.ok) return response;
   if (response.status === 401) session.onRevoked();
-  const { detail } = await response.json().catch(() => ({ detail: `The answer was ${response.status}.` }));
-  throw Object.assign(new Error(detail[0].toUpperCase() + detail.slice(1)), { status: response.status });
+  const { detail } = await response
+    .json()
+    .catch(() => ({ detail: `The answer was ${response.status}.` }));
+  throw Object.assign(new Error(detail[0].toUpperCase() + detail.slice(1)), {
+    status: response.status,
+  });
 }
 
 export async function request(method, route, body, query) {
@@ -31,7 +37,10 @@ export const get = (route, query) => request("GET", route, undefined, query);
 export const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 async function untilVisible() {
-  while (document.hidden) await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
+  while (document.hidden)
+    await new Promise((wake) =>
+      document.addEventListener("visibilitychange", wake, { once: true }),
+    );
 }
 
 /** Does `work` now, and `ms` after each time it ends, while the page is looked at. */
@@ -50,18 +59,22 @@ async function readEvents(query, onEvents, signal) {
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop();
-    onEvents(lines.filter((line) => line.startsWith("data: ")).map((line) => JSON.parse(line.slice(6))));
+    onEvents(
+      lines.filter((line) => line.startsWith("data: ")).map((line) => JSON.parse(line.slice(6))),
+    );
   }
 }
 
 /**
  * Gives batches of events to `onEvents`, first an empty one, and connects again after a break.
  * A hidden page lets go, since a browser has only six connections to a server for all its tabs.
+ * Not so of messages: whoever watches them may be causing them from another window.
  */
 export function follow(query, onEvents, signal) {
   const listen = async () => {
     const turn = new AbortController();
-    document.addEventListener("visibilitychange", () => turn.abort(), { signal: turn.signal });
+    const letGo = () => query.messages || turn.abort();
+    document.addEventListener("visibilitychange", letGo, { signal: turn.signal });
     signal?.addEventListener("abort", () => turn.abort(), { signal: turn.signal });
     await readEvents(query, onEvents, turn.signal).catch(() => {});
     turn.abort();

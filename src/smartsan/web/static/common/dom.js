@@ -12,8 +12,10 @@ export function h(selector, ...children) {
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") for (const pair of Object.entries(value)) element.style.setProperty(...pair);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (name === "style")
+      for (const pair of Object.entries(value)) element.style.setProperty(...pair);
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : value);
   }
   element.append(...present(children));
   return element;
@@ -23,13 +25,15 @@ export function h(selector, ...children) {
 export function fill(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
   element.replaceChildren(...present(children));
-  if (focused) element.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  if (focused)
+    element.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
   return element;
 }
 
 export const problem = (error) => h("p.problem", { role: "alert" }, error.message);
 
-export const field = (label, attributes) => h("label.field", h("span", label), h("input", attributes));
+export const field = (label, attributes) =>
+  h("label.field", h("span", label), h("input", attributes));
 
 /** A form that gives its values to `submit`, once at a time, and shows what that throws. */
 export function form(submit, ...children) {

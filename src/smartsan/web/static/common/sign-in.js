@@ -19,10 +19,11 @@ async function identify(token, kind) {
   return me;
 }
 
-function askForToken(error) {
+function askForToken(tried = "", error = null) {
   const form = $("#sign-in form");
   $("#sign-in").hidden = false;
   fill(form.querySelector("output"), error ? problem(error) : h("span"));
+  form.token.value = tried;
   form.token.select();
   return new Promise((resolve) => {
     form.onsubmit = (event) => {
@@ -44,7 +45,7 @@ export async function signIn(kind, storage) {
     try {
       me = await identify(token, kind);
     } catch (error) {
-      token = await askForToken(error);
+      token = await askForToken(token, error);
     }
   }
   storage.setItem(key, token);

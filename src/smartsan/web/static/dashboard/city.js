@@ -51,14 +51,27 @@ class Mark {
   }
 }
 
-const ROLES = { people: ["device", "recommender", "social"], objects: ["object", "object-social"], groups: ["group"] };
+const ROLES = {
+  people: ["device", "recommender", "social"],
+  objects: ["object", "object-social"],
+  groups: ["group"],
+};
 
 export const agentsOf = ({ layer, id }) => ROLES[layer].map((role) => `${role}/${id}`);
 
 const DETAILS = {
-  objects: (id, name, category, state) => ({ name: name || id, category, state, family: familyOf(category) }),
+  objects: (id, name, category, state) => ({
+    name: name || id,
+    category,
+    state,
+    family: familyOf(category),
+  }),
   people: (id, name) => ({ name: name || id }),
-  groups: (id, topic, members) => ({ name: topic ? `${spaced(topic)} group ${id}` : `group ${id}`, category: topic, members }),
+  groups: (id, topic, members) => ({
+    name: topic ? `${spaced(topic)} group ${id}` : `group ${id}`,
+    category: topic,
+    members,
+  }),
 };
 
 export class City {
@@ -88,7 +101,9 @@ export class City {
 
   /** The mark of "user:ann" or "object:kiosk". */
   owner(owner) {
-    return owner.startsWith("user:") ? this.people.get(owner.slice(5)) : this.objects.get(owner.slice(7));
+    return owner.startsWith("user:")
+      ? this.people.get(owner.slice(5))
+      : this.objects.get(owner.slice(7));
   }
 
   meet(a, b, now) {

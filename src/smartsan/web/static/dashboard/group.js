@@ -19,7 +19,11 @@ export function groupPage(group, app, signal) {
     title: `Group ${group.id}`,
     subtitle: group.category ? `About ${spaced(group.category)}` : "With no topic yet",
     content: [
-      live(signal, async () => group.members, (members) => memberList(app, members)),
+      live(
+        signal,
+        async () => group.members,
+        (members) => memberList(app, members),
+      ),
       h("section.actions", watchButton(app, group)),
     ],
   };

@@ -29,7 +29,12 @@ let updating = Promise.resolve();
 
 export const app = { city, methods, scene: new Scene(city), show, refresh };
 app.map = cityMap(app, tiles);
-app.panel = new Panel(app, { people: personPage, objects: objectPage, groups: groupPage, draft: addPage });
+app.panel = new Panel(app, {
+  people: personPage,
+  objects: objectPage,
+  groups: groupPage,
+  draft: addPage,
+});
 app.sniffer = new Sniffer(app);
 app.announcements = watchAnnouncements(app);
 const activity = showActivity(app);
@@ -61,7 +66,8 @@ async function updateCity() {
 
 /** One update at a time, so that an older answer cannot undo a newer one. */
 function refresh() {
-  return (updating = updating.then(updateCity, updateCity));
+  updating = updating.then(updateCity, updateCity);
+  return updating;
 }
 
 async function poll() {
@@ -73,7 +79,10 @@ async function poll() {
 function hear(events) {
   $("#activity").ariaBusy = null;
   for (const event of events) {
-    if (event.event === "contact") app.map.redraw(city.meet(city.owner(event.a), city.owner(event.b), performance.now()));
+    if (event.event === "contact") {
+      city.meet(city.owner(event.a), city.owner(event.b), performance.now());
+      app.map.redraw();
+    }
     activity.hear(event);
     app.announcements.hear(event);
   }

@@ -16,7 +16,8 @@ export function cityMap(app, tiles) {
   const tip = $("#tip");
   const draft = (left, top) => ({ name: "New object", ...map.camera.positionAt(left, top) });
   const map = new MapView($("#map"), tiles, {
-    label: "Map of the city. Arrows move it, plus and minus zoom, and Enter opens what is at the centre or adds an object there.",
+    label:
+      "Map of the city. Arrows move it, plus and minus zoom, and Enter opens what is at the centre or adds an object there.",
     margin: 56,
     paint: (frame) => scene.paint(frame),
     extent: () => [...city.marks()].filter((mark) => mark.placed),
@@ -35,7 +36,10 @@ export function cityMap(app, tiles) {
   });
   $("#add").onclick = () => app.panel.open(draft(map.camera.width / 2, map.camera.height / 2));
   for (const box of document.querySelectorAll("#layers input")) {
-    box.onchange = () => map.redraw((scene.shown[box.name] = box.checked));
+    box.onchange = () => {
+      scene.shown[box.name] = box.checked;
+      map.redraw();
+    };
   }
   return map;
 }
@@ -52,6 +56,11 @@ export function showCounts(city) {
 export function showLegend(city) {
   const families = new Set();
   for (const mark of city.objects.values()) families.add(mark.family);
-  const key = ({ name, colour }) => h("li", h("i.key.objects", { style: { background: colour } }), name);
-  fill($("#legend"), [...families].sort((a, b) => a.name.localeCompare(b.name)).map(key));
+  const key = ({ name, colour }) =>
+    h("li", h("i.key.objects", { style: { background: colour } }), name);
+  fill(
+    $("#legend"),
+    [...families].sort((a, b) => a.name.localeCompare(b.name)).map(key),
+    families.size > 0 && h("li", h("i.key.shut"), "Closed or offline"),
+  );
 }

@@ -4,16 +4,35 @@ import { get, path, request } from "../common/api.js";
 import { form, h, toast } from "../common/dom.js";
 import { bar } from "../common/reasons.js";
 import { counted, dotted, positionText, spaced } from "../common/text.js";
-import { chips, groupChips, groupsOf, linkTo, live, nothing, secret, section, watchButton } from "./panel.js";
+import {
+  chips,
+  groupChips,
+  groupsOf,
+  linkTo,
+  live,
+  nothing,
+  secret,
+  section,
+  watchButton,
+} from "./panel.js";
 
 const STATES = ["open", "busy", "closed", "offline"];
 const RATERS = 8;
 
-const personLink = (app, id) => linkTo(app, app.city.people.get(id), app.city.people.get(id)?.name ?? id);
+const personLink = (app, id) =>
+  linkTo(app, app.city.people.get(id), app.city.people.get(id)?.name ?? id);
 
 function facts(thing, setState) {
   const choice = (state) =>
-    h("button", { "aria-pressed": String(state === thing.state), "data-key": state, onclick: () => setState(state) }, state);
+    h(
+      "button",
+      {
+        "aria-pressed": String(state === thing.state),
+        "data-key": state,
+        onclick: () => setState(state),
+      },
+      state,
+    );
   const rows = {
     Position: positionText(thing),
     Hours: thing.opening_hours,
@@ -23,30 +42,53 @@ function facts(thing, setState) {
   };
   return [
     h("div.segments", { role: "group", "aria-label": "State" }, STATES.map(choice)),
-    h("dl", Object.entries(rows).map(([name, value]) => value && [h("dt", name), h("dd", value)])),
+    h(
+      "dl",
+      Object.entries(rows).map(([name, value]) => value && [h("dt", name), h("dd", value)]),
+    ),
   ];
 }
 
 function ratingList(app, { reputation, ratings }) {
-  const services = Object.entries(ratings).map(([service, byUser]) => [service, Object.entries(byUser)]);
+  const services = Object.entries(ratings).map(([service, byUser]) => [
+    service,
+    Object.entries(byUser),
+  ]);
   const rated = services.filter(([, given]) => given.length);
-  const row = ([user, rating]) => h("li", personLink(app, user), bar(rating), h("small", rating.toFixed(2)));
+  const row = ([user, rating]) =>
+    h("li", personLink(app, user), bar(rating), h("small", rating.toFixed(2)));
   const summary = ([service, given]) => {
     const mean = given.reduce((sum, [, rating]) => sum + rating, 0) / given.length;
     return [
-      h("p", services.length > 1 && `${service}: `, h("strong", mean.toFixed(2)), ` from ${counted(given.length, "rating")}`),
+      h(
+        "p",
+        services.length > 1 && `${service}: `,
+        h("strong", mean.toFixed(2)),
+        ` from ${counted(given.length, "rating")}`,
+      ),
       h("ul.bars.wide", given.slice(-RATERS).map(row)),
     ];
   };
-  return [rated.length ? rated.map(summary) : nothing("Nobody has rated it yet."), nothing(`Reputation: ${reputation.toFixed(2)}`)];
+  return [
+    rated.length ? rated.map(summary) : nothing("Nobody has rated it yet."),
+    nothing(`Reputation: ${reputation.toFixed(2)}`),
+  ];
 }
 
 function communityList(app, { items, total }) {
-  app.scene.focus.ties = items.flatMap((community) => community.members).map((id) => app.city.people.get(id));
+  app.scene.focus.ties = items
+    .flatMap((community) => community.members)
+    .map((id) => app.city.people.get(id));
   app.map.redraw();
   if (!total) return nothing("No community has formed here yet.");
   return [
-    items.map(({ members }) => h("div.community", h("small", counted(members.length, "person", "people")), chips(members.map((id) => personLink(app, id))))),
+    items.map(({ members }) =>
+      h(
+        "div.community",
+        h("small", counted(members.length, "person", "people")),
+        chips(members.map((id) => personLink(app, id))),
+      ),
+    ),
     total > items.length && nothing(`and ${total - items.length} more`),
   ];
 }
@@ -57,7 +99,14 @@ function announcer(id) {
     await request("POST", "announcements", { service: services[0]?.id ?? id, text });
     element.reset();
   };
-  const text = h("input", { name: "text", required: true, maxlength: 280, "aria-label": "Announcement", placeholder: "Free entry tonight", autocomplete: "off" });
+  const text = h("input", {
+    name: "text",
+    required: true,
+    maxlength: 280,
+    "aria-label": "Announcement",
+    placeholder: "Free entry tonight",
+    autocomplete: "off",
+  });
   return form(announce, h("div.row", text, h("button.primary", "Announce")));
 }
 
@@ -65,8 +114,13 @@ function announcer(id) {
 export function objectPage(mark, app, signal, token) {
   const { id, name, category } = mark;
   const route = path`objects/${id}`;
-  const setState = (state) => request("PATCH", route, { state }).then(about.refresh, (error) => toast(error.message));
-  const about = live(signal, () => get(route), (thing) => facts(thing, setState));
+  const setState = (state) =>
+    request("PATCH", route, { state }).then(about.refresh, (error) => toast(error.message));
+  const about = live(
+    signal,
+    () => get(route),
+    (thing) => facts(thing, setState),
+  );
   const remove = async () => {
     if (!confirm(`Remove ${name}, and revoke its token?`)) return;
     await request("DELETE", route);
@@ -79,14 +133,31 @@ export function objectPage(mark, app, signal, token) {
       token && h("section", secret("Its token, shown only now", token)),
       section("State", about),
       section("Announce", announcer(id)),
-      section("Ratings", live(signal, () => get(`${route}/standing`), (standing) => ratingList(app, standing))),
-      section("Communities", live(signal, () => get(`${route}/communities`, { limit: 10 }), (found) => communityList(app, found))),
-      section("Groups", live(signal, async () => groupsOf(app, `object:${id}`), (groups) => groupChips(app, groups))),
-      h(
-        "section.actions",
-        watchButton(app, mark),
-        form(remove, h("button.danger", "Remove")),
+      section(
+        "Ratings",
+        live(
+          signal,
+          () => get(`${route}/standing`),
+          (standing) => ratingList(app, standing),
+        ),
       ),
+      section(
+        "Communities",
+        live(
+          signal,
+          () => get(`${route}/communities`, { limit: 10 }),
+          (found) => communityList(app, found),
+        ),
+      ),
+      section(
+        "Groups",
+        live(
+          signal,
+          async () => groupsOf(app, `object:${id}`),
+          (groups) => groupChips(app, groups),
+        ),
+      ),
+      h("section.actions", watchButton(app, mark), form(remove, h("button.danger", "Remove"))),
     ],
   };
 }

@@ -4,7 +4,12 @@ import { request } from "../common/api.js";
 import { $, fill, h, toast } from "../common/dom.js";
 
 const SPEEDS = [1, 10, 60, 300, 1200, 3600];
-const clock = new Intl.DateTimeFormat("en-GB", { weekday: "short", hour: "2-digit", minute: "2-digit", timeZone: "UTC" });
+const clock = new Intl.DateTimeFormat("en-GB", {
+  weekday: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+  timeZone: "UTC",
+});
 
 /** Returns the function that is given each status. */
 export function paceControls() {
@@ -19,12 +24,19 @@ export function paceControls() {
     if (select.length && (paused || speed === running)) return;
     running = speed || running;
     const speeds = [...new Set([...SPEEDS, running])].sort((a, b) => a - b);
-    fill(select, speeds.map((value) => h("option", { value, selected: value === running }, `${value}×`)));
+    fill(
+      select,
+      speeds.map((value) => h("option", { value, selected: value === running }, `${value}×`)),
+    );
   }
 
-  const set = (speed) => request("PUT", "pace", { speed }).then((now) => show(now.city, now.speed), (error) => toast(error.message));
+  const set = (speed) =>
+    request("PUT", "pace", { speed }).then(
+      (now) => show(now.city, now.speed),
+      (error) => toast(error.message),
+    );
   button.onclick = () => set(paused ? running : 0);
-  select.onchange = () => set((running = Number(select.value)));
+  select.onchange = () => set(Number(select.value));
 
   return ({ time, speed }) => {
     $("#pace").hidden = speed === null;

@@ -3,16 +3,16 @@
 import { disc, line, square } from "../map/shapes.js";
 import { CONTACT_MS } from "./city.js";
 
-const GROUPS_WITH_SPOKES = 80;
+const GROUPS_WITH_SPOKES = 40;
 const GOLDEN_ANGLE = 2.4;
 
 function paintGroups(frame, groups, city, size) {
-  const { context, colours } = frame;
+  const { context, camera, colours } = frame;
   context.globalAlpha = 0.16;
   for (const group of groups.length <= GROUPS_WITH_SPOKES ? groups : []) {
     for (const member of group.members) {
       const mark = city.owner(member);
-      if (mark?.placed) line(context, group, mark, colours.group);
+      if (mark && camera.sees(mark.left, mark.top)) line(context, group, mark, colours.group);
     }
   }
   for (const group of groups) {
@@ -38,9 +38,11 @@ function fanOut(people, objects, size) {
 
 export function paintMark({ context, colours }, mark, size) {
   if (mark.layer === "people") disc(context, mark, size * 0.8, colours.person, colours.surface);
-  else if (mark.layer === "groups") disc(context, mark, size * 0.55, colours.ground, colours.group, 2.5);
+  else if (mark.layer === "groups")
+    disc(context, mark, size * 0.55, colours.ground, colours.group, 2.5);
   else if (mark.state === "offline") square(context, mark, size - 1, colours.ground, colours.muted);
-  else if (mark.state === "closed") square(context, mark, size - 1, colours.ground, mark.family.colour);
+  else if (mark.state === "closed")
+    square(context, mark, size - 1, colours.ground, mark.family.colour);
   else square(context, mark, size, mark.family.colour, colours.surface);
 }
 

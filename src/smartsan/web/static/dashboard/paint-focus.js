@@ -31,13 +31,16 @@ export function paintFocus(frame, { focus: { mark, ties, pins }, visible }, room
   const onScreen = (position) => ({ ...position, ...frame.camera.pixelOf(position) });
   const centre = mark?.layer ? mark.placed && mark : mark && onScreen(mark);
   const tied = ties.filter((other) => other?.placed);
-  const pinned = pins.flatMap((item, at) => (item.lat == null ? [] : { ...onScreen(item), rank: at + 1 }));
+  const pinned = pins.flatMap((item, at) =>
+    item.lat == null ? [] : { ...onScreen(item), rank: at + 1 },
+  );
   paintSelection(frame, centre || null, tied, pinned);
 
   const labels = labeller(frame);
   const foremost = [centre, ...pinned, ...tied.slice(0, NAMED_TIES)].filter(Boolean);
   for (const at of foremost) labels.keep(at, 9);
-  for (const at of foremost) labels.write(at, at.name, { colour: frame.colours.ink, weight: 650, gap: 15 });
+  for (const at of foremost)
+    labels.write(at, at.name, { colour: frame.colours.ink, weight: 650, gap: 15 });
   if (!roomy) return;
   for (const other of [...visible.objects, ...visible.people]) labels.keep(other, 5);
   for (const thing of visible.objects) {

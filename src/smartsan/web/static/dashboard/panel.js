@@ -18,11 +18,28 @@ export class Panel {
   /** Shows a mark, or with a position the form for a new object. */
   open(mark, token) {
     this.#reset(mark);
-    const { title, subtitle, content } = this.pages[mark.layer ?? "draft"](mark, this.app, this.#life.signal, token);
-    const close = h("button.icon", { "aria-label": "Close", title: "Close (Esc)", onclick: () => this.close() }, "×");
-    const closeIn = h("button.icon", { "aria-label": "Zoom to it", title: "Zoom to it", onclick: () => this.#closeIn() }, h("i.frame"));
+    const { title, subtitle, content } = this.pages[mark.layer ?? "draft"](
+      mark,
+      this.app,
+      this.#life.signal,
+      token,
+    );
+    const close = h(
+      "button.icon",
+      { "aria-label": "Close", title: "Close (Esc)", onclick: () => this.close() },
+      "×",
+    );
+    const closeIn = h(
+      "button.icon",
+      { "aria-label": "Zoom to it", title: "Zoom to it", onclick: () => this.#closeIn() },
+      h("i.frame"),
+    );
     const heading = h("h2", { tabindex: -1 }, title);
-    fill($("#details"), h("header", h("div", heading, h("p.muted", subtitle)), mark.layer && closeIn, close), content);
+    fill(
+      $("#details"),
+      h("header", h("div", heading, h("p.muted", subtitle)), mark.layer && closeIn, close),
+      content,
+    );
     $("#panel").scrollTop = 0;
     ($("#details [autofocus]") ?? heading).focus({ preventScroll: true });
     if (mark.placed) this.app.map.reveal(mark);
@@ -74,14 +91,23 @@ export function live(signal, load, render) {
 /** A name that opens its mark, or plain text if there is no such mark. */
 export function linkTo(app, mark, name) {
   if (!mark) return h("span", name);
-  return h("button.link", { "data-key": `${mark.layer} ${mark.id}`, onclick: () => app.panel.open(mark) }, name ?? mark.name);
+  return h(
+    "button.link",
+    { "data-key": `${mark.layer} ${mark.id}`, onclick: () => app.panel.open(mark) },
+    name ?? mark.name,
+  );
 }
 
-export const watchButton = (app, mark) => h("button", { onclick: () => app.sniffer.watch(agentsOf(mark)) }, "Watch messages");
+export const watchButton = (app, mark) =>
+  h("button", { onclick: () => app.sniffer.watch(agentsOf(mark)) }, "Watch messages");
 
 export function chips(items, most = 40) {
   const more = items.length > most && h("li", `and ${items.length - most} more`);
-  return h("ul.chips", items.slice(0, most).map((item) => h("li", item)), more);
+  return h(
+    "ul.chips",
+    items.slice(0, most).map((item) => h("li", item)),
+    more,
+  );
 }
 
 export function groupsOf(app, owner) {
@@ -90,7 +116,10 @@ export function groupsOf(app, owner) {
 }
 
 export function groupChips(app, groups) {
-  const chip = ({ id, name, size }) => [linkTo(app, app.city.groups.get(id), name), h("small", size)];
+  const chip = ({ id, name, size }) => [
+    linkTo(app, app.city.groups.get(id), name),
+    h("small", size),
+  ];
   return groups.length ? chips(groups.map(chip)) : nothing("In no group yet.");
 }
 

@@ -4,19 +4,37 @@ import { get, path, request } from "../common/api.js";
 import { fill, form, h } from "../common/dom.js";
 import { bar, longestBar, reasonBars, whatAndWhere } from "../common/reasons.js";
 import { dotted, spaced } from "../common/text.js";
-import { chips, groupChips, groupsOf, linkTo, live, nothing, secret, section, watchButton } from "./panel.js";
+import {
+  chips,
+  groupChips,
+  groupsOf,
+  linkTo,
+  live,
+  nothing,
+  secret,
+  section,
+  watchButton,
+} from "./panel.js";
 
 const ADVICE = 5;
-const KINDS = { places: "On the recommender agent", contacts: "On the device" };
 
 let method = ""; // kept from one person to the next
 
-function methodSwitch({ items, default: usual }, onchange) {
-  const option = ({ name, source }) => h("option", { value: name, title: source, selected: name === (method || usual) }, name);
-  const group = ([task, label]) =>
-    h("optgroup", { label }, items.filter((one) => one.live && one.tasks.includes(task)).map(option));
-  const select = h("select", { "aria-label": "Method" }, Object.entries(KINDS).map(group));
-  select.onchange = () => onchange((method = select.value));
+function methodSwitch({ items, default: usual, on_devices }, chosen, onchange) {
+  const onDevice = [...(chosen ?? on_devices), method];
+  const option = ({ name, source }) =>
+    h("option", { value: name, title: source, selected: name === (method || usual) }, name);
+  const groups = {
+    "On the recommender agent": ({ name, tasks }) =>
+      tasks.includes("places") && !name.endsWith(":"),
+    "On the device": ({ name, tasks }) => tasks.includes("contacts") && onDevice.includes(name),
+  };
+  const group = ([label, fits]) => h("optgroup", { label }, items.filter(fits).map(option));
+  const select = h("select", { "aria-label": "Method" }, Object.entries(groups).map(group));
+  select.onchange = () => {
+    method = select.value;
+    onchange();
+  };
   return select;
 }
 
@@ -29,7 +47,11 @@ function adviceList(app, items) {
     h(
       "li",
       h("span.rank", at + 1),
-      h("div.what", linkTo(app, app.city.objects.get(item.id), item.name), h("small", whatAndWhere(item))),
+      h(
+        "div.what",
+        linkTo(app, app.city.objects.get(item.id), item.name),
+        h("small", whatAndWhere(item)),
+      ),
       h("span.score", { title: "Score" }, item.score.toFixed(2)),
       reasonBars(item, longest),
     );
@@ -41,9 +63,17 @@ function trustList(app, { reputation, trusts }) {
   app.scene.focus.ties = marks;
   app.map.redraw();
   const row = (tie, at) =>
-    h("li", { title: `Declared: ${tie.declared}` }, linkTo(app, marks[at], marks[at]?.name ?? tie.user), bar(tie.trust), h("small", tie.trust.toFixed(2)));
+    h(
+      "li",
+      { title: `Declared: ${tie.declared}` },
+      linkTo(app, marks[at], marks[at]?.name ?? tie.user),
+      bar(tie.trust),
+      h("small", tie.trust.toFixed(2)),
+    );
   return [
-    trusts.length ? h("ul.bars.wide", trusts.map(row)) : nothing("Has declared no trust in anybody."),
+    trusts.length
+      ? h("ul.bars.wide", trusts.map(row))
+      : nothing("Has declared no trust in anybody."),
     nothing(`Own reputation: ${reputation.toFixed(2)}`),
   ];
 }
@@ -52,7 +82,10 @@ function phoneLink(id) {
   const issue = async (_, element) => {
     if (!confirm("A new link replaces this person's token, and signs out their devices.")) return;
     const { token } = await request("POST", path`users/${id}/token`);
-    fill(element, secret("Their phone page, shown only now", new URL(`phone#token=${token}`, location).href));
+    fill(
+      element,
+      secret("Their phone page, shown only now", new URL(`phone#token=${token}`, location).href),
+    );
     element.querySelector("input").focus();
   };
   return form(issue, h("button", "New phone link"));
@@ -74,10 +107,39 @@ export function personPage(mark, app, signal) {
     title: name,
     subtitle: dotted("Person", name !== id && id, !placed && "has shared no position"),
     content: [
-      h("section", h("div.spread-out", h("h3", "Recommendations"), methodSwitch(app.methods, advice.refresh)), advice),
-      section("Trusts", live(signal, () => get(path`users/${id}/standing`), (standing) => trustList(app, standing))),
-      section("Groups", live(signal, async () => groupsOf(app, `user:${id}`), (groups) => groupChips(app, groups))),
-      section("Profile", live(signal, () => get(path`users/${id}`), interestChips)),
+      h(
+        "section",
+        h(
+          "div.spread-out",
+          h("h3", "Recommendations"),
+          live(
+            signal,
+            async () => (await get(path`users/${id}`)).device_methods,
+            (chosen) => methodSwitch(app.methods, chosen, advice.refresh),
+          ),
+        ),
+        advice,
+      ),
+      section(
+        "Trusts",
+        live(
+          signal,
+          () => get(path`users/${id}/standing`),
+          (standing) => trustList(app, standing),
+        ),
+      ),
+      section(
+        "Groups",
+        live(
+          signal,
+          async () => groupsOf(app, `user:${id}`),
+          (groups) => groupChips(app, groups),
+        ),
+      ),
+      section(
+        "Profile",
+        live(signal, () => get(path`users/${id}`), interestChips),
+      ),
       h("section.actions", watchButton(app, mark), phoneLink(id)),
     ],
   };

@@ -6,7 +6,7 @@ import { paintCrowd } from "./paint-crowd.js";
 import { paintDetail } from "./paint-detail.js";
 import { paintFocus } from "./paint-focus.js";
 
-const CROWD = 1500;
+const CROWD = 1000;
 const NAMED = 400;
 const REACH_PIXELS = { people: 11, objects: 11, groups: 9 };
 
@@ -28,7 +28,8 @@ export class Scene {
     const { city, shown, visible } = this;
     let moving = false;
     for (const layer of Object.keys(KINDS)) {
-      const seen = (visible[layer] = []);
+      const seen = [];
+      visible[layer] = seen;
       for (const mark of city[layer].values()) {
         if (mark.glide) {
           mark.advance(now);
@@ -43,7 +44,11 @@ export class Scene {
     const isSeen = ({ a, b }) => camera.sees(a.left, a.top) && camera.sees(b.left, b.top);
     visible.contacts = shown.contacts ? city.contacts.filter(isSeen) : [];
     const count = Object.values(visible).reduce((sum, marks) => sum + marks.length, 0);
-    const size = clamp(Math.sqrt((camera.width * camera.height) / (count + 1)) / 9, count > CROWD ? 1 : 2.5, 5);
+    const size = clamp(
+      Math.sqrt((camera.width * camera.height) / (count + 1)) / 9,
+      count > CROWD ? 1 : 2.5,
+      5,
+    );
     (count > CROWD ? paintCrowd : paintDetail)(frame, this, size);
     paintFocus(frame, this, count <= NAMED);
     const spreading = this.spread?.paint(frame, size);

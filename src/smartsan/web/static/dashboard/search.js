@@ -14,7 +14,8 @@ function matches(city, typed) {
   for (const mark of wanted ? city.marks() : []) {
     const [name, id] = [plain(mark.name), plain(mark.id)];
     if (name === wanted || id === wanted) exact.push(mark);
-    else if (partial.length < LISTED && (name.includes(wanted) || id.includes(wanted))) partial.push(mark);
+    else if (partial.length < LISTED && (name.includes(wanted) || id.includes(wanted)))
+      partial.push(mark);
   }
   return [...exact, ...partial].slice(0, LISTED);
 }
@@ -33,9 +34,17 @@ export function enableSearch(app) {
     const option = (mark, at) =>
       h(
         "li",
-        { id: `found-${at}`, role: "option", "aria-selected": String(at === active), onclick: () => choose(mark) },
+        {
+          id: `found-${at}`,
+          role: "option",
+          "aria-selected": String(at === active),
+          onclick: () => choose(mark),
+        },
         h("span", mark.name),
-        h("small", mark.layer === "objects" && mark.category ? spaced(mark.category) : KINDS[mark.layer]),
+        h(
+          "small",
+          mark.layer === "objects" && mark.category ? spaced(mark.category) : KINDS[mark.layer],
+        ),
       );
     fill(list, found.length ? found.map(option) : h("li.muted", "Nothing has this name."));
     list.hidden = !input.value.trim() || document.activeElement !== input;
@@ -43,16 +52,20 @@ export function enableSearch(app) {
     input.setAttribute("aria-activedescendant", found.length ? `found-${active}` : "");
   }
 
-  input.oninput = input.onfocus = input.onblur = () => {
-    [found, active] = [matches(app.city, input.value), 0];
-    show();
-  };
+  input.oninput =
+    input.onfocus =
+    input.onblur =
+      () => {
+        [found, active] = [matches(app.city, input.value), 0];
+        show();
+      };
   list.onmousedown = (event) => event.preventDefault(); // or the list would close before the click
   input.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!found.length || !(step || event.key === "Enter")) return;
     event.preventDefault();
-    if (step) show((active = (active + step + found.length) % found.length));
-    else choose(found[active]);
+    if (!step) return choose(found[active]);
+    active = (active + step + found.length) % found.length;
+    show();
   };
 }

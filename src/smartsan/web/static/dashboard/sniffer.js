@@ -8,10 +8,21 @@ import { said, sequenceDiagram } from "./sequence.js";
 
 const KEPT = 5000;
 const SHOWN = 200;
-const FIELDS = { agent: "sender", receiver: "receiver", protocol: "protocol", ontology: "ontology", conversation_id: "conversation-id", reply_with: "reply-with", in_reply_to: "in-reply-to" };
+const FIELDS = {
+  agent: "sender",
+  receiver: "receiver",
+  protocol: "protocol",
+  ontology: "ontology",
+  conversation_id: "conversation-id",
+  reply_with: "reply-with",
+  in_reply_to: "in-reply-to",
+};
 
 /** Each host reports its own messages, so an answer can arrive before its request. */
-const asSent = (a, b) => a.sent - b.sent || (a.conversation_id === b.conversation_id && Boolean(a.in_reply_to) - Boolean(b.in_reply_to)) || a.number - b.number;
+const asSent = (a, b) =>
+  a.sent - b.sent ||
+  (a.conversation_id === b.conversation_id && Boolean(a.in_reply_to) - Boolean(b.in_reply_to)) ||
+  a.number - b.number;
 
 function readable(body) {
   try {
@@ -34,18 +45,29 @@ export class Sniffer {
   constructor(app) {
     this.app = app;
     const input = $("#agent");
-    input.oninput = () => fill($("#agent-names"), this.#names(input.value).map((value) => h("option", { value })));
+    input.oninput = () =>
+      fill(
+        $("#agent-names"),
+        this.#names(input.value).map((value) => h("option", { value })),
+      );
     input.onfocus = input.oninput;
     $("#choose-agent").onsubmit = (event) => {
       event.preventDefault();
-      if (input.value.trim()) this.watch([...this.agents, ...this.#agentsCalled(input.value.trim())]);
+      if (input.value.trim())
+        this.watch([...this.agents, ...this.#agentsCalled(input.value.trim())]);
       input.value = "";
     };
     $("#conversation").oninput = () => this.render();
     $("#freeze").onclick = () => this.#freeze(!this.frozen);
-    $("#clear").onclick = () => this.#freeze(false, (this.messages = []));
+    $("#clear").onclick = () => {
+      this.messages = [];
+      this.#freeze(false);
+    };
     $("#diagram").onkeydown = (event) => {
-      const next = { ArrowDown: event.target.nextElementSibling, ArrowUp: event.target.previousElementSibling }[event.key];
+      const next = {
+        ArrowDown: event.target.nextElementSibling,
+        ArrowUp: event.target.previousElementSibling,
+      }[event.key];
       if (!next?.matches(".message")) return;
       event.preventDefault();
       next.focus();
@@ -53,7 +75,11 @@ export class Sniffer {
     };
     // Whoever reaches into the diagram wants it to hold still.
     for (const kind of ["pointerdown", "focusin", "wheel"]) {
-      $("#diagram").addEventListener(kind, (event) => event.target.closest(".message") && this.#hold(), { passive: true });
+      $("#diagram").addEventListener(
+        kind,
+        (event) => event.target.closest(".message") && this.#hold(),
+        { passive: true },
+      );
     }
     setInterval(() => this.#changed && !this.frozen && this.render(), 500);
   }
@@ -65,7 +91,9 @@ export class Sniffer {
   }
 
   #names(typed) {
-    const names = ["ams", "df", "groups", "city", "influence", "communities"].filter((name) => name.includes(typed));
+    const names = ["ams", "df", "groups", "city", "influence", "communities"].filter((name) =>
+      name.includes(typed),
+    );
     for (const mark of this.app.city.marks()) {
       if (names.length > 30) break;
       names.push(...agentsOf(mark).filter((name) => name.includes(typed)));
@@ -83,17 +111,25 @@ export class Sniffer {
   }
 
   listen(wanted) {
-    if (!wanted) this.#stream = this.#stream?.abort();
+    if (!wanted) {
+      this.#stream?.abort();
+      this.#stream = null;
+    }
     if (!wanted || this.#stream) return;
     this.#stream = new AbortController();
     this.listening = false;
-    follow({ messages: true, agent: this.agents }, (events) => this.#take(events), this.#stream.signal);
+    follow(
+      { messages: true, agent: this.agents },
+      (events) => this.#take(events),
+      this.#stream.signal,
+    );
     this.render();
   }
 
   #take(events) {
     const fresh = events.filter((event) => event.event === "message");
-    for (const message of fresh) this.messages.push({ ...message, sent: Date.parse(message.time), number: ++this.#count });
+    for (const message of fresh)
+      this.messages.push({ ...message, sent: Date.parse(message.time), number: ++this.#count });
     if (this.messages.length > 2 * KEPT) this.messages = this.messages.slice(-KEPT);
     this.#changed ||= fresh.length > 0 || !this.listening;
     this.listening = true;
@@ -118,8 +154,14 @@ export class Sniffer {
     };
     return [
       h("h2", said(message)),
-      h("dl", Object.entries(FIELDS).map(([key, name]) => message[key] && [h("dt", name), h("dd.mono", message[key])])),
-      message.conversation_id && h("button", { "data-key": "only", onclick: only }, "Only this conversation"),
+      h(
+        "dl",
+        Object.entries(FIELDS).map(
+          ([key, name]) => message[key] && [h("dt", name), h("dd.mono", message[key])],
+        ),
+      ),
+      message.conversation_id &&
+        h("button", { "data-key": "only", onclick: only }, "Only this conversation"),
       h("h3", "Content"),
       h("pre", readable(message.body)),
     ];
@@ -129,8 +171,11 @@ export class Sniffer {
     this.#changed = false;
     const { agents, selected } = this;
     const conversation = $("#conversation").value.trim();
-    const isChosen = (message) => !agents.length || agents.includes(message.agent) || agents.includes(message.receiver);
-    const matching = (this.frozen ?? this.messages).filter((one) => isChosen(one) && (!conversation || one.conversation_id === conversation));
+    const isChosen = (message) =>
+      !agents.length || agents.includes(message.agent) || agents.includes(message.receiver);
+    const matching = (this.frozen ?? this.messages).filter(
+      (one) => isChosen(one) && (!conversation || one.conversation_id === conversation),
+    );
     const shown = matching.slice(-SHOWN).sort(asSent);
     const select = (message) => {
       this.selected = message;
@@ -139,13 +184,47 @@ export class Sniffer {
     };
     this.drawn = this.frozen ?? [...this.messages];
     const chip = (agent) =>
-      h("li", h("span.mono", agent), h("button.icon", { "aria-label": `Stop watching ${agent}`, "data-key": agent, onclick: () => this.watch(agents.filter((one) => one !== agent)) }, "×"));
-    const waiting = h("p.empty", this.listening ? "Listening. Messages appear here as they are sent." : "Connecting…");
+      h(
+        "li",
+        h("span.mono", agent),
+        h(
+          "button.icon",
+          {
+            "aria-label": `Stop watching ${agent}`,
+            "data-key": agent,
+            onclick: () => this.watch(agents.filter((one) => one !== agent)),
+          },
+          "×",
+        ),
+      );
+    const waiting = h(
+      "p.empty",
+      this.listening ? "Listening. Messages appear here as they are sent." : "Connecting…",
+    );
     fill($("#chosen"), agents.map(chip));
-    fill($("#diagram"), shown.length ? sequenceDiagram(shown, (agent) => conversation || agents.includes(agent), selected, select) : waiting);
-    fill($("#message"), selected ? this.#details(selected) : h("p.muted", "Choose an arrow to read its message. Solid arrows begin an exchange, dashed ones answer, and red ones refuse or fail."));
+    fill(
+      $("#diagram"),
+      shown.length
+        ? sequenceDiagram(
+            shown,
+            (agent) => conversation || agents.includes(agent),
+            selected,
+            select,
+          )
+        : waiting,
+    );
+    fill(
+      $("#message"),
+      selected
+        ? this.#details(selected)
+        : h(
+            "p.muted",
+            "Choose an arrow to read its message. Solid arrows begin an exchange, dashed ones answer, and red ones refuse or fail.",
+          ),
+    );
     $("#freeze").textContent = this.frozen ? "Resume" : "Pause";
-    $("#message-count").textContent = `${shown.length < matching.length ? `last ${shown.length} of ` : ""}${counted(matching.length, "message")}`;
+    $("#message-count").textContent =
+      `${shown.length < matching.length ? `last ${shown.length} of ` : ""}${counted(matching.length, "message")}`;
     if (!this.frozen) $("#diagram").scrollTop = $("#diagram").scrollHeight;
   }
 }

@@ -30,13 +30,40 @@ export function watchAnnouncements({ city, scene, map }) {
     const over = report.state !== "spreading" && step >= report.by_step.length;
     const reached = report.by_step.slice(0, step).reduce((sum, count) => sum + count, 0);
     const row = (name, reach) =>
-      h("tr", h("th", { scope: "row" }, name), [reach.reached, reach.interested, reach.messages].map((n) => h("td", number(n))));
+      h(
+        "tr",
+        h("th", { scope: "row" }, name),
+        [reach.reached, reach.interested, reach.messages].map((n) => h("td", number(n))),
+      );
     fill(
       card,
-      h("header", h("strong", `“${report.text}”`), h("button.icon", { "aria-label": "Close the announcement", "data-key": "close", onclick: close }, "×")),
-      h("p", `${over ? "Reached" : `Step ${step}: reached`} ${reached} of ${counted(report.people, "person", "people")}`),
-      over && h("table", h("tr", h("td"), ["People", "Interested", "Messages"].map((name) => h("th", name))), row("Word of mouth", report.diffusion), row("Flooding", report.flooding)),
-      over && steps.get(report.id)?.size > 0 && h("button.link", { "data-key": "close", onclick: () => play(report.id) }, "Play again"),
+      h(
+        "header",
+        h("strong", `“${report.text}”`),
+        h(
+          "button.icon",
+          { "aria-label": "Close the announcement", "data-key": "close", onclick: close },
+          "×",
+        ),
+      ),
+      h(
+        "p",
+        `${over ? "Reached" : `Step ${step}: reached`} ${reached} of ${counted(report.people, "person", "people")}`,
+      ),
+      over &&
+        h(
+          "table",
+          h(
+            "tr",
+            h("td"),
+            ["People", "Interested", "Messages"].map((name) => h("th", name)),
+          ),
+          row("Word of mouth", report.diffusion),
+          row("Flooding", report.flooding),
+        ),
+      over &&
+        steps.get(report.id)?.size > 0 &&
+        h("button.link", { "data-key": "close", onclick: () => play(report.id) }, "Play again"),
     );
     card.hidden = false;
     return over;
@@ -54,14 +81,17 @@ export function watchAnnouncements({ city, scene, map }) {
           disc(context, mark, size + age * 22, colours.news);
           context.globalAlpha = 1;
         }
-        disc(context, mark, size + 0.5, colours.news, size > 2 && colours.surface);
+        context.fillStyle = colours.news;
+        if (size > 2) disc(context, mark, size + 0.5, colours.news, colours.surface);
+        else context.fillRect(mark.left - 2, mark.top - 2, 4, 4);
       }
       return playing;
     };
   }
 
   async function play(id) {
-    const showing = (scene.spread = { paint: painter(stepsOf(id), performance.now()) });
+    const showing = { paint: painter(stepsOf(id), performance.now()) };
+    scene.spread = showing;
     try {
       for (let step = 1; ; step++) {
         map.redraw();

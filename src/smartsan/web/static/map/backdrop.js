@@ -29,7 +29,8 @@ export function tilePainter({ tiles, max_zoom }, onLoad) {
 
   function image(z, x, y) {
     const address = tiles.replace("{z}", z).replace("{x}", x).replace("{y}", y);
-    const found = images.get(address) ?? Object.assign(new Image(), { onload: onLoad, src: address });
+    const found =
+      images.get(address) ?? Object.assign(new Image(), { onload: onLoad, src: address });
     images.delete(address);
     images.set(address, found);
     if (images.size > KEPT_TILES) images.delete(images.keys().next().value);
@@ -39,7 +40,8 @@ export function tilePainter({ tiles, max_zoom }, onLoad) {
   return ({ context, camera, colours }) => {
     const z = clamp(Math.round(camera.zoom), 0, max_zoom);
     const across = 2 ** z;
-    const index = (centre, pixels) => clamp(Math.floor((centre + pixels / 2 / camera.scale) * across), 0, across - 1);
+    const index = (centre, pixels) =>
+      clamp(Math.floor((centre + pixels / 2 / camera.scale) * across), 0, across - 1);
     for (let x = index(camera.x, -camera.width); x <= index(camera.x, camera.width); x++) {
       for (let y = index(camera.y, -camera.height); y <= index(camera.y, camera.height); y++) {
         const tile = image(z, x, y);

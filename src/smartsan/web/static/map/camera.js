@@ -49,7 +49,9 @@ export class Camera {
   }
 
   sees(left, top, margin = 0) {
-    return left > -margin && top > -margin && left < this.width + margin && top < this.height + margin;
+    return (
+      left > -margin && top > -margin && left < this.width + margin && top < this.height + margin
+    );
   }
 
   positionAt(left, top) {

@@ -13,7 +13,8 @@ export function listenForGestures(canvas, camera, { moved, tapped, hovered }) {
     const apart = Math.hypot(a.left - b.left, a.top - b.top);
     return { left: (a.left + b.left) / 2, top: (a.top + b.top) / 2, apart };
   };
-  const place = (event) => fingers.set(event.pointerId, { left: event.offsetX, top: event.offsetY });
+  const place = (event) =>
+    fingers.set(event.pointerId, { left: event.offsetX, top: event.offsetY });
 
   canvas.onpointerdown = (event) => {
     if (event.button) return;
@@ -33,7 +34,8 @@ export function listenForGestures(canvas, camera, { moved, tapped, hovered }) {
     moved();
   };
   canvas.onpointerup = (event) => {
-    if (fingers.delete(event.pointerId) && travelled < TAP_PIXELS) tapped(event.offsetX, event.offsetY);
+    if (fingers.delete(event.pointerId) && travelled < TAP_PIXELS)
+      tapped(event.offsetX, event.offsetY);
   };
   canvas.onpointercancel = (event) => fingers.delete(event.pointerId);
   canvas.onpointerleave = () => hovered(-Infinity, -Infinity);
@@ -48,7 +50,8 @@ export function listenForGestures(canvas, camera, { moved, tapped, hovered }) {
   canvas.onkeydown = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const centre = [camera.width / 2, camera.height / 2];
-    if (event.key in ARROWS) camera.pan(...ARROWS[event.key].map((way) => way * (event.shiftKey ? 120 : 16)));
+    if (event.key in ARROWS)
+      camera.pan(...ARROWS[event.key].map((way) => way * (event.shiftKey ? 120 : 16)));
     else if (event.key in ZOOMS) camera.zoomBy(ZOOMS[event.key]);
     else if (event.key === "Enter") tapped(...centre);
     else return;

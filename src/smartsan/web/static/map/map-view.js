@@ -24,12 +24,21 @@ export class MapView {
       this.steered = true;
       this.redraw();
     };
-    const zoom = (factor) => () => moved(this.camera.zoomBy(factor));
-    const button = (sign, name, onclick) => h("button", { "aria-label": name, title: name, onclick }, sign);
+    const zoom = (factor) => () => {
+      this.camera.zoomBy(factor);
+      moved();
+    };
+    const button = (sign, name, onclick) =>
+      h("button", { "aria-label": name, title: name, onclick }, sign);
     element.prepend(
       this.canvas,
       h("span.crosshair"),
-      h("div.zoom", button("+", "Zoom in", zoom(2)), button("−", "Zoom out", zoom(0.5)), button(h("i.frame"), "Show all", () => this.fit())),
+      h(
+        "div.zoom",
+        button("+", "Zoom in", zoom(2)),
+        button("−", "Zoom out", zoom(0.5)),
+        button(h("i.frame"), "Show all", () => this.fit()),
+      ),
       h("div.map-foot", this.ruler, tiles.tiles && h("span", tiles.attribution)),
     );
     listenForGestures(this.canvas, this.camera, { moved, tapped, hovered });
@@ -44,7 +53,10 @@ export class MapView {
   #resize() {
     const { canvas, camera } = this;
     [camera.width, camera.height] = [canvas.clientWidth, canvas.clientHeight];
-    [canvas.width, canvas.height] = [camera.width * devicePixelRatio, camera.height * devicePixelRatio];
+    [canvas.width, canvas.height] = [
+      camera.width * devicePixelRatio,
+      camera.height * devicePixelRatio,
+    ];
     if (!this.steered) this.fit();
     this.draw(performance.now());
   }

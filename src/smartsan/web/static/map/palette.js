@@ -1,6 +1,18 @@
 // The map's colours, which come from the style sheet so that they follow the light or dark theme.
 
-const NAMED = ["ground", "grid", "veil", "ink", "muted", "surface", "accent", "person", "group", "contact", "news"];
+const NAMED = [
+  "ground",
+  "grid",
+  "veil",
+  "ink",
+  "muted",
+  "surface",
+  "accent",
+  "person",
+  "group",
+  "contact",
+  "news",
+];
 
 const FAMILIES = [
   ["Food and drink", "#e8743b", /caf[eé]|restaurant|food|^bar$|pub$|bakery|cream|bier/],
@@ -12,10 +24,13 @@ const FAMILIES = [
 ].map(([name, colour, pattern]) => ({ name, colour, pattern }));
 
 /** Only a colour rests on this guess. */
-export const familyOf = (category) => FAMILIES.find(({ pattern }) => pattern.test(category?.toLowerCase() ?? ""));
+export const familyOf = (category) =>
+  FAMILIES.find(({ pattern }) => pattern.test(category?.toLowerCase() ?? ""));
 
 export function readColours(element) {
   const style = getComputedStyle(element);
-  const colours = Object.fromEntries(NAMED.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
+  const colours = Object.fromEntries(
+    NAMED.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]),
+  );
   return { ...colours, font: style.fontFamily };
 }

@@ -5,10 +5,12 @@ const inks = new Map();
 
 /** "#rrggbb" as the low three bytes of a little-endian RGBA pixel. */
 export function ink(colour) {
-  if (!inks.has(colour)) inks.set(colour, parseInt(colour.slice(5, 7) + colour.slice(3, 5) + colour.slice(1, 3), 16));
+  if (!inks.has(colour))
+    inks.set(colour, parseInt(colour.slice(5, 7) + colour.slice(3, 5) + colour.slice(1, 3), 16));
   return inks.get(colour);
 }
 
+const LINE_PIXELS = 60; // a longer line is dotted
 const EDGE = 6; // around the screen, so that no stamp needs clipping
 
 export class Raster {
@@ -57,14 +59,19 @@ export class Raster {
   /** Marks and the ends of lines must be on the screen. */
   mark({ left, top }, stamp, colour) {
     const at = this.#index(left, top);
-    for (let cell = 0; cell < stamp.length; cell += 2) this.#blend(at + stamp[cell], colour, stamp[cell + 1]);
+    for (let cell = 0; cell < stamp.length; cell += 2)
+      this.#blend(at + stamp[cell], colour, stamp[cell + 1]);
   }
 
   line(from, to, colour, opacity) {
     const [right, down] = [to.left - from.left, to.top - from.top];
-    const steps = Math.max(Math.abs(right), Math.abs(down), 1);
+    const steps = Math.min(LINE_PIXELS, Math.max(Math.abs(right), Math.abs(down), 1));
     for (let step = 0; step <= steps; step++) {
-      this.#blend(this.#index(from.left + (right * step) / steps, from.top + (down * step) / steps), colour, opacity);
+      this.#blend(
+        this.#index(from.left + (right * step) / steps, from.top + (down * step) / steps),
+        colour,
+        opacity,
+      );
     }
   }
 

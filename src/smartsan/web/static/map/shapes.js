@@ -44,17 +44,26 @@ export function pin({ context, colours }, at, text) {
 export function labeller({ context, colours, camera }) {
   const taken = [];
   const isFree = (left, top, right) =>
-    left > 0 && right < camera.width && !taken.some((box) => left < box[2] && right > box[0] && Math.abs(top - box[1]) < box[3]);
+    left > 0 &&
+    right < camera.width &&
+    !taken.some((box) => left < box[2] && right > box[0] && Math.abs(top - box[1]) < box[3]);
   return {
     keep: ({ left, top }, half) => taken.push([left - half, top, left + half, half + 6]),
     write(at, name, { colour = colours.muted, weight = 500, gap = 9 } = {}) {
       const text = name.length > 28 ? `${name.slice(0, 27)}…` : name;
       context.font = `${weight} 11px ${colours.font}`;
       const { width } = context.measureText(text);
-      const left = [at.left + gap, at.left - gap - width].find((side) => isFree(side, at.top, side + width));
+      const left = [at.left + gap, at.left - gap - width].find((side) =>
+        isFree(side, at.top, side + width),
+      );
       if (left === undefined) return;
       taken.push([left - 6, at.top, left + width + 6, 15]);
-      Object.assign(context, { textAlign: "left", textBaseline: "middle", lineJoin: "round", lineWidth: 3.5 });
+      Object.assign(context, {
+        textAlign: "left",
+        textBaseline: "middle",
+        lineJoin: "round",
+        lineWidth: 3.5,
+      });
       context.strokeStyle = colours.ground;
       context.strokeText(text, left, at.top);
       context.fillStyle = colour;

@@ -14,7 +14,13 @@ const DOUBLE_TAP_MS = 400;
 const { id } = await signIn("user", localStorage);
 const route = path`users/${id}`;
 const [user, tiles] = await Promise.all([get(route), get("map/tiles")]);
-const state = { here: user.lat === null ? null : user, proposed: null, places: [], advice: [], before: null };
+const state = {
+  here: user.lat === null ? null : user,
+  proposed: null,
+  places: [],
+  advice: [],
+  before: null,
+};
 const names = new Map();
 const position = positionForms(share);
 const map = nearbyMap($("#map"), tiles, state, propose);
@@ -55,7 +61,10 @@ async function rate(service, rating) {
 }
 
 async function saveInterests({ interests }) {
-  const weights = splitList(interests).map((term) => [term, Object.hasOwn(user.interests, term) ? user.interests[term] : 1]);
+  const weights = splitList(interests).map((term) => [
+    term,
+    Object.hasOwn(user.interests, term) ? user.interests[term] : 1,
+  ]);
   await request("PUT", route, { interests: Object.fromEntries(weights) });
   state.before = state.advice.map((item) => item.id);
   await refresh();
@@ -63,12 +72,17 @@ async function saveInterests({ interests }) {
 }
 
 async function loadPlaces() {
-  state.places = (await get("objects", { lat: state.here?.lat, lon: state.here?.lon, limit: 500 })).items;
+  state.places = (
+    await get("objects", { lat: state.here?.lat, lon: state.here?.lon, limit: 500 })
+  ).items;
   for (const place of state.places) {
-    for (const service of [place, ...place.services]) names.set(service.id, service.name || place.name || service.id);
+    for (const service of [place, ...place.services])
+      names.set(service.id, service.name || place.name || service.id);
   }
   const chosen = $("#category").value;
-  const categories = [...new Set([chosen, ...state.places.map((place) => place.category)])].filter(Boolean).sort();
+  const categories = [...new Set([chosen, ...state.places.map((place) => place.category)])]
+    .filter(Boolean)
+    .sort();
   const option = (value) => h("option", { value, selected: value === chosen }, spaced(value));
   fill($("#category"), h("option", { value: "" }, "Anything"), categories.map(option));
   if (!map.steered) map.fit();
@@ -77,11 +91,20 @@ async function loadPlaces() {
 function render([advice, feedback, news]) {
   state.advice = advice;
   for (const item of advice) names.set(item.id, item.name);
-  const rated = new Map(feedback.filter((one) => one.rating != null).map((one) => [one.service, one.rating]));
-  const row = ([service, rating]) => h("li.rate", h("span", named(service).name), stars(named(service), rating, rate));
+  const rated = new Map(
+    feedback.filter((one) => one.rating != null).map((one) => [one.service, one.rating]),
+  );
+  const row = ([service, rating]) =>
+    h("li.rate", h("span", named(service).name), stars(named(service), rating, rate));
   fill($("#advice"), adviceCards(advice, state.before, rate));
-  fill($("#ratings"), rated.size ? [...rated].reverse().map(row) : h("li.muted", "You have rated nothing yet."));
-  fill($("#news"), news.slice(0, 3).map((one) => h("li.card", h("small", named(one.service).name), one.text)));
+  fill(
+    $("#ratings"),
+    rated.size ? [...rated].reverse().map(row) : h("li.muted", "You have rated nothing yet."),
+  );
+  fill(
+    $("#news"),
+    news.slice(0, 3).map((one) => h("li.card", h("small", named(one.service).name), one.text)),
+  );
   if (map.steered) map.redraw();
   else map.fit();
 }
@@ -90,7 +113,11 @@ async function refresh() {
   const turn = ++latest;
   try {
     const advice = get(`${route}/recommendations`, { category: $("#category").value });
-    const answers = await Promise.all([advice, get(`${route}/feedback`), get(`${route}/announcements`)]);
+    const answers = await Promise.all([
+      advice,
+      get(`${route}/feedback`),
+      get(`${route}/announcements`),
+    ]);
     if (!state.places.length) await loadPlaces();
     const lists = answers.map((answer) => answer.items);
     const text = JSON.stringify([lists, state.before]);
@@ -104,9 +131,27 @@ async function refresh() {
 }
 
 $("#who").textContent = user.name || id;
-$("#category").onchange = () => refresh((state.before = null));
+$("#category").onchange = () => {
+  state.before = null;
+  refresh();
+};
 position.input.value = state.here ? positionText(state.here) : "";
-fill($("#position"), position.forms, h("p.muted", "Other users never see your position. They may see your ratings."));
-const interests = { name: "interests", value: Object.keys(user.interests).join(", "), placeholder: "museum, coffee, live music" };
-fill($("#interests"), form(saveInterests, field("Categories and tags, with commas between them", interests), h("button", "Save")));
+fill(
+  $("#position"),
+  position.forms,
+  h("p.muted", "Other users never see your position. They may see your ratings."),
+);
+const interests = {
+  name: "interests",
+  value: Object.keys(user.interests).join(", "),
+  placeholder: "museum, coffee, live music",
+};
+fill(
+  $("#interests"),
+  form(
+    saveInterests,
+    field("Categories and tags, with commas between them", interests),
+    h("button", "Save"),
+  ),
+);
 every(REFRESH_MS, refresh);

@@ -12,8 +12,10 @@ export function nearbyMap(element, tiles, state, propose) {
   function paint(frame) {
     const { context, camera, colours } = frame;
     const at = (position) => camera.pixelOf(position);
-    for (const place of state.places) square(context, at(place), 2.5, familyOf(place.category).colour);
-    for (const item of located(state.advice).reverse()) pin(frame, at(item), state.advice.indexOf(item) + 1);
+    for (const place of state.places)
+      square(context, at(place), 2.5, familyOf(place.category).colour);
+    for (const item of located(state.advice).reverse())
+      pin(frame, at(item), state.advice.indexOf(item) + 1);
     if (state.proposed) disc(context, at(state.proposed), 9, null, colours.person, 2);
     if (!state.here) return;
     context.globalAlpha = 0.15;
@@ -23,7 +25,8 @@ export function nearbyMap(element, tiles, state, propose) {
   }
 
   const map = new MapView(element, tiles, {
-    label: "Map. Arrows move it, plus and minus zoom, and Enter proposes its centre as your position.",
+    label:
+      "Map. Arrows move it, plus and minus zoom, and Enter proposes its centre as your position.",
     margin: 26,
     paint,
     extent: () => located(state.here ? [state.here, ...state.advice] : state.places).map(project),

@@ -16,7 +16,13 @@ function locate() {
 }
 
 export function positionForms(share) {
-  const input = h("input", { name: "position", required: true, "aria-label": "Latitude, longitude", placeholder: "Or tap the map, or type lat, lon", autocomplete: "off" });
+  const input = h("input", {
+    name: "position",
+    required: true,
+    "aria-label": "Latitude, longitude",
+    placeholder: "Or tap the map, or type lat, lon",
+    autocomplete: "off",
+  });
   const forms = [
     form(async () => share(await locate()), h("button.primary", "Share my position")),
     form(({ position }) => share(parsePosition(position)), h("div.row", input, h("button", "Set"))),

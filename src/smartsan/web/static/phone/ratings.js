@@ -23,7 +23,8 @@ function movement(was, is) {
 
 /** `before` are the ids in the order before the user's last rating, if that is worth showing. */
 export function adviceCards(items, before, rate) {
-  if (!items.length) return h("li.card.empty", "Nothing that fits is open and new to you right now.");
+  if (!items.length)
+    return h("li.card.empty", "Nothing that fits is open and new to you right now.");
   const longest = longestBar(items);
   const card = (item, at) =>
     h(
