@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
 from small_cities import CATEGORIES, LAT, LON, Town
@@ -105,6 +105,7 @@ def test_any_town_settles_within_its_limits(seed, k_max, max_groups, full_refuse
         town.trusts(f"u{draw.randrange(14)}", f"u{draw.randrange(14)}", draw.choice([0, 1]))
     for n in range(3):
         town.place(f"o{n}", draw.uniform(0, 5000))
+    note(f"{seed=} {limits}")
     for members in settle(town):
         users = [member for member in members if member in town.users]
         assert 1 <= len(users) <= k_max and len(members) - len(users) <= 1

@@ -1,7 +1,7 @@
 """The group admin's side: whom to admit, refuse and dismiss, and what the group then is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from smartsan.methods.groups.reach import STAYING, centre, is_user, users_among,
 from smartsan.methods.trust.similarity import dot, summed, unit
 from smartsan.model.groups import Group
 
+_DISTRUSTED = "does not have the group's trust"
 _TOPIC_HOLDS = 1.5
 """A topic changes only for one with this many times the interest."""
 
@@ -56,6 +57,11 @@ def review(city: City, group: Group, applicant: str | None = None) -> Verdict:
             for owner in sorted(kind, key=lambda owner: (-worth[owner], owner))[most:]:
                 full = owner == newcomer
                 out[owner] = "the group is full" if full else "gave way to a better-suited member"
+    remaining = [judge for judge in judges if judge not in out]
+    # A newcomer must not get in on the word of the very member whom they displace.
+    displaces = newcomer not in out and 0 < len(remaining) < len(users) - 1
+    if newcomer and displaces and city.trust_between(remaining, [newcomer]).mean() < settings.pi:
+        return replace(review(city, group), reason=_DISTRUSTED)
     if not users:
         out = dict.fromkeys(objects, "the group has no people left") | out
 
@@ -87,7 +93,7 @@ def _trust_of_group(
         if gone[worst] or means[worst] >= city.parameters.groups.pi:
             return dict(zip(owners, means.tolist(), strict=True))
         gone[worst] = True
-        out[owners[worst]] = "does not have the group's trust"
+        out[owners[worst]] = _DISTRUSTED
         if owners[worst] in judges:
             say[judges.index(owners[worst])] = False
 
