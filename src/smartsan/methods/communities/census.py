@@ -10,6 +10,7 @@ import numpy as np
 from smartsan.methods.communities.arrays import Floats
 from smartsan.methods.communities.changes import Change
 from smartsan.methods.communities.influence_graph import InfluenceGraph
+from smartsan.methods.communities.links import Links
 from smartsan.methods.communities.percolation import Members
 from smartsan.methods.communities.profiles import Profiles, mobility_profiles, overlaps
 from smartsan.methods.communities.tracking import Tracker
@@ -84,12 +85,13 @@ class Census:
             self._start_again(self.memory)
         while self._until < now:
             try:
-                changes = self._step(told if self._until < told else now)
+                gains = self._advance(told if self._until < told else now)
+                for changes in self.tracker.update_by_place(gains):
+                    yield [self._with_names(change) for change in changes if self._until > told]
             except InputError:
                 self.overflows += 1
                 self._start_again(len(self._rows) // 2)
-                continue
-            yield [self._with_names(change) for change in changes if self._until > told]
+            yield []
         self._graph.expire(now)
 
     def _start_again(self, rows: int) -> None:
@@ -98,7 +100,7 @@ class Census:
         self._graph = InfluenceGraph(self._users.names, self.settings)
         self.tracker = Tracker(self.settings)
 
-    def _step(self, latest: float) -> list[Change[int]]:
+    def _advance(self, latest: float) -> Links:
         rows, since, stay = self._rows, self._until, self.settings.stay
         ahead = bisect_left(rows, since, key=_time) + _ROWS_AT_ONCE
         until = min(latest, max(rows[ahead][0], since + stay)) if ahead < len(rows) else latest
@@ -107,7 +109,7 @@ class Census:
         profiles = self._profiles(np.array(rows[first:last]).reshape(-1, 4))
         gains = self._graph.follow(profiles[(profiles.time >= since) & (profiles.time < until)])
         self._until = until
-        return self.tracker.update(gains)
+        return gains
 
     def _profiles(self, rows: Floats) -> Profiles:
         time, met, (user, other) = rows[:, 0], rows[:, 1] > 0, rows[:, 2:].astype(np.int64).T

@@ -32,6 +32,13 @@ class Growing:
         order = keys.argsort()
         return keys[order], self._found.labels[order]
 
+    def holds_any(self, links: Ints) -> bool:
+        """Whether one may be in a clique. Losing any other link changes nothing (Theorem 2)."""
+        if not len(links):
+            return False
+        members = set().union(*self.communities.values())
+        return any(key >> 32 in members and key & 0xFFFFFFFF in members for key in links.tolist())
+
     def add(self, new: Ints, links: Ints) -> tuple[list[Members], list[Members]] | None:
         """The communities that the `new` among `links` replace, and those that replace them.
 

@@ -1,6 +1,8 @@
 """The communities of every place, kept current as links gain weight (section 5.2)."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -44,9 +46,9 @@ class _Place:
     def mark(self, place: int, strong: Mask) -> list[Change[int]]:
         changes: list[Change[int]] = []
         kept, new = self.strong & strong, strong & ~self.strong
-        if (kept != self.strong).any():
+        if self._growing.holds_any(self.links[self.strong & ~strong]):
             changes += after_removing(place, *self._percolate(kept))
-            self.strong = kept
+        self.strong = kept
         if new.any():
             replaced = self._growing.add(self.links[new], self.links[strong])
             changes += after_adding(place, *(replaced or self._percolate(strong)))
@@ -91,8 +93,12 @@ class Tracker:
 
     def update(self, gains: Links) -> list[Change[int]]:
         """Algorithm 1, for one link or for a whole day's."""
+        return list(chain.from_iterable(self.update_by_place(gains)))
+
+    def update_by_place(self, gains: Links) -> Iterator[list[Change[int]]]:
+        """The same, one place at a time, for a caller that has other work to fit in."""
         if not len(gains):
-            return []
+            return
         touched, had, have = [], [], []
         for place, links, weights in gains.by_place():
             before, after = self._places[place].gain(links, weights)
@@ -103,10 +109,12 @@ class Tracker:
         self.weights.count(np.concatenate(have))
         if self.settings.threshold is None:
             if self.held_fraction is None:
-                return self._begin()
+                yield self._begin()
+                return
             if self._follow(self.held_fraction):
                 touched = list(self._places)
-        return [change for place in touched for change in self._mark(place, self.threshold)]
+        for place in touched:
+            yield self._mark(place, self.threshold)
 
     def forget(self, user: int) -> list[Change[int]]:
         changes = []
