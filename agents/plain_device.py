@@ -12,17 +12,15 @@ from pathlib import Path
 
 import spade
 
-user, lat, lon, port = [*sys.argv[1:], "5222"][:4]
+user, lat, lon, port = [*sys.argv[1:], os.environ.get("SMARTSAN_XMPP_PORT", 5222)][:4]
 token = os.environ.get("SMARTSAN_TOKEN") or Path(".smartsan/admin-token").read_text()
+FIPA = {"performative": "request", "ontology": "smartsan", "reply-with": "me", "token": token}
 
 
 class Join(spade.behaviour.OneShotBehaviour):
     async def ask(self, receiver, action, body):
-        metadata = {"performative": "request", "ontology": "smartsan", "action": action}
-        metadata |= {"receiver": receiver, "token": token, "reply-with": action}
-        await self.send(
-            spade.message.Message("ams@localhost", None, json.dumps(body), None, metadata)
-        )
+        fields = FIPA | {"receiver": receiver, "action": action}
+        await self.send(spade.message.Message("ams@localhost", None, json.dumps(body), "", fields))
         reply = await self.receive(timeout=30)
         if reply is None or reply.get_metadata("performative") != "inform":
             sys.exit(f"{action} failed: {reply.body if reply else 'no answer'}")
@@ -36,11 +34,9 @@ class Join(spade.behaviour.OneShotBehaviour):
 
 
 async def main():
-    agent = spade.agent.Agent(
-        f"device-{secrets.token_hex(4)}@localhost", secrets.token_hex(), int(port)
-    )
+    agent = spade.agent.Agent(f"{secrets.token_hex(6)}@localhost", secrets.token_hex(), int(port))
     await agent.start(auto_register=True)
-    agent.add_behaviour(join := Join())
+    agent.add_behaviour(join := Join(), spade.template.Template(metadata={"in-reply-to": "me"}))
     await join.join()
 
 

@@ -17,7 +17,7 @@ from spade.message import Message
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("--at", default="47.7990,13.0440", metavar="LAT,LON")
 parser.add_argument("--domain", default="localhost")
-parser.add_argument("--port", type=int, default=5222)
+parser.add_argument("--port", type=int, default=os.environ.get("SMARTSAN_XMPP_PORT", 5222))
 options = parser.parse_args()
 lat, lon = map(float, options.at.split(","))
 dock = {

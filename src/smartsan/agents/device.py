@@ -17,8 +17,7 @@ PROFILE_HISTORY = 200
 class Device(Resident):
     async def setup(self) -> None:
         self.outdated = True
-        first = self.home.turn(Device)
-        self.reporting = self.repeat(self.send_profile, first)
+        self.reporting = self.repeat(self.send_profile, turns=self.turns)
         self.serve(ontology.REFRESH_PROFILE, self.refresh_profile)
         self.serve(ontology.RECOMMENDATION, self.receive_advice)
 

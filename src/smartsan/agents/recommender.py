@@ -16,13 +16,12 @@ class Recommender(Resident):
         self.last_advised = -float("inf")
         self.serve(ontology.RECOMMEND, self.answer, Access.OWNER)
         self.serve(ontology.HISTORY, self.history, Access.OWNER)
-        self.advising = self.repeat(self.advise, first=None)
+        self.advising = self.repeat(self.advise, None, self.turns)
 
     def note_move(self) -> None:
         """Someone who arrives somewhere is advised without asking, at most once a period."""
-        if self.advising.timer is None:
-            due = self.last_advised + self.home.scenario.agents.advice_period
-            self.advising.soon(max(due - self.loop.time(), 0.2 + self.home.turn(Recommender)))
+        due = self.last_advised + self.home.scenario.agents.advice_period
+        self.advising.soon(max(due - self.loop.time(), 0.2))
 
     async def advise(self) -> None:
         self.last_advised = self.loop.time()

@@ -1,6 +1,7 @@
 """What the agents of one host share: the city as arrays, the ranker, and the scenario."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -16,9 +17,10 @@ from smartsan.platform import names, records
 from smartsan.platform.host import Host
 from smartsan.platform.records import Kind, R
 from smartsan.platform.role import Role
+from smartsan.platform.turns import Turns
 
 A = TypeVar("A", bound="Resident")
-TURN_SECONDS = 0.004
+LEARNED_IN_FULL = 500
 
 
 class Residence:
@@ -31,7 +33,8 @@ class Residence:
         self.equipment: dict[type, list[Callable[[Any], None]]] = {}
         self.singletons: list[Callable[[Residence], Role]] = []
         """Roles that this host starts once it has loaded the city."""
-        self._booked: dict[type, float] = {}
+        self.turns: defaultdict[type, Turns] = defaultdict(Turns)
+        """For each role's background work."""
         city = self.city
         self._mirror(records.OBJECT, city.put_object, lambda old: city.remove_object(old.id))
         self._mirror(records.USER, city.put_user, lambda old: city.erase_user(old.id))
@@ -44,12 +47,6 @@ class Residence:
 
     def holds(self, agent: str) -> bool:
         return self.host.assigned(agent) == self.host.account
-
-    def turn(self, role: type) -> float:
-        """The wait for the role's next free turn, so that a crowd does not all act at once."""
-        now = self.host.loop.time()
-        self._booked[role] = max(self._booked.get(role, now), now) + TURN_SECONDS
-        return self._booked[role] - now
 
     def label(self, user: str) -> str:
         known = self.city.users.get(user)
@@ -86,9 +83,11 @@ class Residence:
         self.group_profiles.pop(group.id, None)
 
     def _take_feedback(self, feedback: Feedback) -> None:
-        """Each host learns from its own users, so the cost of learning is shared out too."""
+        """Each host learns from its own users, so the cost of learning is shared out too. Of a
+        bulk load it learns from a sample that thickens toward the end, so answers do not stall."""
+        sampled = self.view.pending % (self.view.pending // LEARNED_IN_FULL + 1) == 0
         try:
-            if self.view.loaded and names.recommender(feedback.user) in self.host.agents:
+            if sampled and names.recommender(feedback.user) in self.host.agents:
                 self.ranker.learn(feedback)
         finally:
             self.city.add_feedback(feedback)
@@ -106,6 +105,10 @@ class Resident(Role):
         for add_behaviours in self.home.equipment.get(type(self), ()):
             add_behaviours(self)
         await super().start()
+
+    @property
+    def turns(self) -> Turns:
+        return self.home.turns[type(self)]
 
     def stagger(self, seconds: float) -> float:
         """A delay of up to `seconds`, always the same for this agent, to spread the host's work."""

@@ -14,8 +14,8 @@ class Review:
     def __init__(self, agent: Resident, review: Callable[[], Awaitable[bool]], most: int) -> None:
         self.agent, self.review, self.most = agent, review, most
         self.periods, self.seen = 1, -1
-        first = agent.stagger(min(self.period, 1.0)) + agent.home.turn(type(agent))
-        self.behaviour = agent.repeat(self.run, first)
+        first = agent.stagger(min(self.period, 1.0))
+        self.behaviour = agent.repeat(self.run, first, agent.turns)
 
     @property
     def period(self) -> float:

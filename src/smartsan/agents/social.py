@@ -132,3 +132,9 @@ class ObjectSocial(Social):
     """Objects seldom move, so once settled they look around less often."""
 
     slowest = 512
+
+    async def look_for_groups(self) -> bool:
+        """Groups have little room for objects, so a refusal is no reason to try again soon."""
+        before = set(self.home.view.memberships.get(self.owner, ()))
+        await super().look_for_groups()
+        return before != self.home.view.memberships.get(self.owner, set())

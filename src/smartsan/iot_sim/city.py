@@ -66,7 +66,6 @@ class SimulatedCity(Resident):
         self.people = {
             p.id: p for p in generate_people(places, scenario.city.people, scenario.seed)
         }
-        self.running = False
         home.equip(Device, self.bring_to_life)
         home.equip(IoTObject, self.switch_on)
         home.singletons.append(lambda _: self)
@@ -92,16 +91,16 @@ class SimulatedCity(Resident):
         if clock is None:
             await self.populate()
             await self.set_clock(start_time(self.home.scenario, self.places), None)
-        elif not self.running:
+        elif not self.timeline.running:
             stopped = min(self.timeline.now(), clock.city + CLOCK_SAVED_EVERY * clock.speed)
             await self.set_clock(stopped, None)
         elif clock.speed:
             await self.set_clock(self.timeline.now(), clock.speed)
-        self.running = True
+        self.timeline.run()
         return CLOCK_SAVED_EVERY
 
     async def set_pace(self, pace: Pace, request: Envelope) -> Clock:
-        if not self.running:
+        if not self.timeline.running:
             raise Failure("busy", "the city is still being populated")
         return await self.set_clock(self.timeline.now(), pace.speed)
 

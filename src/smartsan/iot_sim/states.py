@@ -21,7 +21,7 @@ class States:
         self.agent, self.timeline = agent, timeline
         self.spell = 0
         self.due = 0.0
-        timeline.follow(agent.repeat(self.step, agent.home.turn(IoTObject)))
+        timeline.follow(agent.repeat(self.step, turns=agent.turns))
 
     async def step(self) -> float | None:
         now, thing = self.timeline.now(), self.agent.thing

@@ -13,6 +13,8 @@ class Timeline:
     def __init__(self, view: View) -> None:
         self._view = view
         self._behaviours: WeakKeyDictionary[Repeater, None] = WeakKeyDictionary()
+        self.running = False
+        """False until the clock has been set back to where the city stopped."""
         view.listen(CLOCK, self._clock_changed)
 
     def now(self) -> float:
@@ -21,7 +23,7 @@ class Timeline:
     def until(self, time: float) -> float | None:
         """What a `Repeater`'s work returns to be called at `time`. None during a pause."""
         clock = self._view[CLOCK].get("")
-        if clock is None or not clock.speed:
+        if clock is None or not clock.speed or not self.running:
             return None
         return max(0.0, time - self.now()) / clock.speed
 
@@ -31,8 +33,16 @@ class Timeline:
 
     def _clock_changed(self, old: Clock | None, new: Clock | None) -> None:
         if old is None or new is None or old.speed != new.speed:
-            for behaviour in list(self._behaviours):
-                behaviour.soon()
+            self._wake()
+
+    def run(self) -> None:
+        if not self.running:
+            self.running = True
+            self._wake()
+
+    def _wake(self) -> None:
+        for behaviour in list(self._behaviours):
+            behaviour.soon()
 
 
 def solar_hour(time: float, lon: float) -> float:

@@ -11,6 +11,7 @@ from smartsan.model.errors import InputError
 from smartsan.platform import fipa, names
 from smartsan.platform.fipa import ADMIN, PRINCIPAL, Action, Failure
 from smartsan.platform.spade_internals import Envelope, HostedBehaviour
+from smartsan.platform.turns import Turns
 
 MAX_AT_ONCE = 20_000
 
@@ -97,15 +98,19 @@ class Repeater(HostedBehaviour):
     """Calls `work` on the loop's clock. `work` returns the seconds until its next call, or None to
     rest until `soon`. Between calls there is only a timer. After a failure it is tried again."""
 
-    __slots__ = ("__weakref__", "due", "first", "retry", "timer", "work")
+    __slots__ = ("__weakref__", "due", "first", "queued", "retry", "timer", "turns", "work")
 
     def __init__(
-        self, work: Callable[[], Awaitable[float | None]], first: float | None = 0.0
+        self,
+        work: Callable[[], Awaitable[float | None]],
+        first: float | None = 0.0,
+        turns: Turns | None = None,
     ) -> None:
         super().__init__()
-        self.work = work
-        self.first = first
-        self.due = False
+        self.work, self.first, self.turns = work, first, turns
+        self.queued = False
+        self.due: Callable[[], None] | None = None
+        """While it is time to work: what to call afterwards."""
         self.retry = 0.5
         self.timer: asyncio.TimerHandle | None = None
 
@@ -128,14 +133,26 @@ class Repeater(HostedBehaviour):
         self.timer = loop.call_later(max(delay, 0.001), self.ring)
 
     def ring(self) -> None:
-        self.timer, self.due = None, True
-        self.wake()
+        self.timer = None
+        if self.turns is None:
+            self.begin(lambda: None)
+        elif not self.queued:
+            self.queued = True
+            self.turns.queue(self.begin)
+
+    def begin(self, done: Callable[[], None]) -> None:
+        self.queued, self.due = False, done
+        if self.is_running:
+            self.wake()
+        else:
+            done()
 
     def has_work(self) -> bool:
-        return self.due
+        return self.due is not None
 
     async def run(self) -> None:
-        self.due = False
+        done, self.due = self.due, None
+        assert done is not None
         try:
             delay = await self.work()
             self.retry = 0.5
@@ -143,6 +160,7 @@ class Repeater(HostedBehaviour):
             if not (isinstance(error, Failure) and error.passing):
                 self.agent.host.log.error(self.agent.name, self.work.__name__, error)
             delay = self.retry = min(2 * self.retry, 30)
+        done()
         if delay is not None:
             self.soon(delay)
 

@@ -8,6 +8,7 @@ from smartsan.platform.behaviours import Access, Repeater, Responder
 from smartsan.platform.fipa import Action, Answer, Body
 from smartsan.platform.host import ASK_TIMEOUT
 from smartsan.platform.spade_internals import Envelope, HostedAgent
+from smartsan.platform.turns import Turns
 
 
 class Role(HostedAgent):
@@ -22,9 +23,12 @@ class Role(HostedAgent):
         self.add_behaviour(Responder(action, handler, access, concurrent))
 
     def repeat(
-        self, work: Callable[[], Awaitable[float | None]], first: float | None = 0.0
+        self,
+        work: Callable[[], Awaitable[float | None]],
+        first: float | None = 0.0,
+        turns: Turns | None = None,
     ) -> Repeater:
-        behaviour = Repeater(work, first)
+        behaviour = Repeater(work, first, turns)
         self.add_behaviour(behaviour)
         return behaviour
 

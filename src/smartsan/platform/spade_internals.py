@@ -123,7 +123,7 @@ class HostedBehaviour(CyclicBehaviour):
 
     def set_agent(self, agent: "HostedAgent") -> None:
         self.agent = agent
-        self.queue = self.queue or Mailbox[Envelope](agent.mailbox_limit)
+        self.queue = self.queue or Mailbox(agent.mailbox_limit)
         self._force_kill, self._is_done = False, _UNREAD  # type: ignore[assignment]
 
     def match(self, message: Envelope) -> bool:  # type: ignore[override]

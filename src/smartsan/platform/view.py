@@ -38,6 +38,8 @@ class View:
         self.loaded = False
         """False while listeners are told of what was stored before this host started."""
         self.follows = False
+        self.pending = 0
+        """At most how many changes come after the one being applied."""
         self.owners: dict[str, str] = {}
         """By the hash of their token."""
         self.providers: dict[str, str] = {}
@@ -142,7 +144,9 @@ class View:
     async def apply(self, updates: Iterable[Update], head: int) -> None:
         """A long run of updates is cut into turns, so that the host keeps answering."""
         turn_ends = time.monotonic() + TURN_SECONDS
+        self.pending = head - self.head
         for kind, key, new in updates:
+            self.pending -= 1
             old = None
             if (table := self._tables.get(kind)) is not None:
                 old = table.pop(key, None) if new is None else table.get(key)
