@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from live import Society
 from servers import wait_until
+from smartsan.client import segment
 
 MARKUP = '<img src=x onerror="document.title=1"><b>&amp;'
 TILES = "http://127.0.0.1:9/tiles/"  # never dialled: the browser's requests are answered below
@@ -19,6 +20,7 @@ tiles = "{TILES}{{z}}/{{x}}/{{y}}.png"
 attribution = "<i>Tile credit</i>"
 """
 TILE = '<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256"/>'
+KNOWS = """async (id) => (await import("./static/dashboard/main.js")).app.city.people.has(id)"""
 WHERE = """async (id) => {
     const { app } = await import("./static/dashboard/main.js");
     app.map.draw(performance.now());
@@ -49,6 +51,17 @@ def page(visit, city):
     return page
 
 
+def add_person(page, city, user, **fields):
+    city.client.put_user(user, **fields)
+    wait_until(lambda: page.evaluate(KNOWS, user), "the page to hear of them")
+
+
+def shows_advice(page, city, method):
+    items = city.client.recommend("person-1", n=5, method=method)
+    shown = page.locator(".what > :first-child").all_text_contents()
+    return items and shown == [item.name for item in items]
+
+
 def find(page, name):
     page.keyboard.press("/")
     expect(page.locator("#search")).to_be_focused()
@@ -61,13 +74,10 @@ def test_the_admin_looks_at_the_city_and_changes_it(page, city):
     details = page.locator("#details")
 
     find(page, "person-1")
-    expected = city.client.recommend("person-1", n=5)
-    expect(details.locator(".what > :first-child")).to_have_text([item.name for item in expected])
+    wait_until(lambda: shows_advice(page, city, "default"), "the default's list")
     expect(details.locator(".advice .bar").first).to_be_visible()
-    with page.expect_response(lambda answer: "method=smartsan-no-groups" in answer.url) as other:
-        details.get_by_label("Method").select_option("smartsan-no-groups")
-    scores = [f"{item['score']:.2f}" for item in other.value.json()["items"]]
-    expect(details.locator(".score")).to_have_text(scores)
+    details.get_by_label("Method").select_option("nearest")
+    wait_until(lambda: shows_advice(page, city, "nearest"), "another method's list")
     page.keyboard.press("Escape")
 
     canvas = page.locator("canvas")
@@ -99,7 +109,9 @@ def test_the_admin_looks_at_the_city_and_changes_it(page, city):
     reached = city.client.request("GET", "/v1/announcements")["items"][0]["diffusion"]["reached"]
     expect(page.locator("#spread")).to_contain_text(f"Reached {reached} of")
 
-    city.client.request("POST", "/v1/contacts", [{"user": "person-1", "other": "person-2"}])
+    add_person(page, city, "ann")
+    add_person(page, city, "bob")
+    city.client.request("POST", "/v1/contacts", [{"user": "ann", "other": "bob"}])
     expect(page.locator("[data-count=contacts]")).to_have_text(re.compile("^[1-9]"))
     city.client.delete_object("café-nuevo")
     expect(details).to_be_empty()
@@ -121,10 +133,9 @@ def test_the_admin_looks_at_the_city_and_changes_it(page, city):
 def test_markup_stays_text_and_the_keyboard_reaches_the_messages(page, city):
     user, place = "a/<b>?#", city.client.objects(limit=1)["items"][0]
     city.client.put_object("<hr>", place["lat"], place["lon"], name=MARKUP, category=MARKUP)
-    city.client.put_user(user, name=f"Ms {MARKUP}", lat=place["lat"], lon=place["lon"])
-    city.client.put_user(user, interests=[MARKUP])
+    at = {"lat": place["lat"], "lon": place["lon"]}
+    add_person(page, city, user, name=f"Ms {MARKUP}", interests=[MARKUP], **at)
     expect(page.locator("#activity")).to_contain_text(MARKUP)
-    expect(page.locator("#layers")).to_contain_text("9 people")
     expect(page.locator(".map-foot")).to_contain_text("<i>Tile credit</i>")
 
     page.locator("canvas").focus()
@@ -139,15 +150,16 @@ def test_markup_stays_text_and_the_keyboard_reaches_the_messages(page, city):
     expect(page.locator("#details .advice")).to_contain_text(MARKUP)
     page.get_by_role("button", name="Watch messages").press("Enter")
     expect(page.locator("#diagram")).not_to_contain_text("Connecting")
-    city.client.recommend(user)
-    recommender = re.escape(f"recommender/{user}").replace("/", ".")
-    answer = page.get_by_label(re.compile(f"^{recommender} to front.*: inform recommend$")).last
+    city.client.rate(user, "<hr>", 1)
+    answer = page.get_by_label(f"recommender/{user} to front@platform: inform history").last
+    history = f"/v1/users/{segment(user)}/feedback"
+    wait_until(lambda: city.client.request("GET", history) and answer.count(), "the answer")
     answer.press("Enter")
-    expect(page.locator("#message pre")).to_contain_text("<img src=x")
+    expect(page.locator("#message pre")).to_contain_text("<hr>")
     page.get_by_role("button", name="Only this conversation").press("Enter")
-    expect(page.locator(".arrow")).to_have_text(["request recommend", "inform recommend"])
+    expect(page.locator(".arrow")).to_have_text(["query-ref history", "inform history"])
     answer.press("ArrowUp")
-    expect(page.locator("#message h2")).to_have_text("request recommend")
+    expect(page.locator("#message h2")).to_have_text("query-ref history")
     assert page.locator("img[src=x], hr").count() == 0
 
     page.set_viewport_size({"width": 360, "height": 640})

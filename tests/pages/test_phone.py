@@ -13,9 +13,11 @@ PARSE = """async (texts) => {
 
 def test_a_user_gets_a_recommendation_rates_it_and_sees_the_ranking_change(visit, society):
     client, user = society.client, "phone/ann"
-    for number in range(3):
+    for number, (north, tag) in enumerate([(0, "mate"), (0.002, "wool"), (-0.0022, "mate")]):
         name = f"<u>Stall {number}</u>"
-        client.put_object(f"phone-{number}", LAT + number / 500, LON, name=name, category="stall")
+        client.put_object(
+            f"phone-{number}", LAT + north, LON, name=name, category="stall", tags=[tag]
+        )
     token = client.put_user(user)
     page = visit(f"{society.url}/phone#token={token}", **PHONE, **HERE)
     names = page.locator("#advice .what span")
@@ -28,7 +30,8 @@ def test_a_user_gets_a_recommendation_rates_it_and_sees_the_ranking_change(visit
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
     page.get_by_label("Rate <u>Stall 0</u>").get_by_label("5 stars").dblclick()
-    expect(names).to_have_text(["<u>Stall 1</u>", "<u>Stall 2</u>"])
+    expect(names).to_have_text(["<u>Stall 2</u>", "<u>Stall 1</u>"])
+    expect(page.locator(".moved")).to_have_text(["▲ 1", "▼ 1"])
     given = client.request("GET", "/v1/users/phone%2Fann/feedback")["items"]
     assert [(one["service"], one["rating"]) for one in given] == [("phone-0", 1)]
 

@@ -12,7 +12,7 @@ export const bar = (share) => h("span.bar", { style: { "--share": Math.min(1, Ma
 export function reasonBars(item, longest) {
   const row = (reason, at) => {
     const part = item.contributions?.[at];
-    if (part === undefined) return h("li", h("span", reason));
+    if (!part) return h("li", h("span", reason));
     const figure = `${part < 0 ? "−" : "+"}${Math.abs(part).toFixed(2)}`;
     return h(
       part < 0 ? "li.against" : "li",

@@ -1,7 +1,7 @@
 // Takes the token from the link, from the browser's storage or from a form, and asks whose it is.
 
 import { get, session } from "./api.js";
-import { $, fill, h, problem } from "./dom.js";
+import { $, fill, problem } from "./dom.js";
 
 const WRONG_PAGE = {
   admin: "This is the admin's token. This page takes a user's own.",
@@ -22,7 +22,7 @@ async function identify(token, kind) {
 function askForToken(tried = "", error = null) {
   const form = $("#sign-in form");
   $("#sign-in").hidden = false;
-  fill(form.querySelector("output"), error ? problem(error) : h("span"));
+  fill(form.querySelector("output"), error && problem(error));
   form.token.value = tried;
   form.token.select();
   return new Promise((resolve) => {

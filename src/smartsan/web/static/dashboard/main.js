@@ -71,9 +71,10 @@ function refresh() {
 }
 
 async function poll() {
+  const askedAt = performance.now();
   const [status] = await Promise.all([get("status"), refresh()]).catch(() => [null]);
   health.take(status);
-  if (status) showPace(status);
+  if (status) showPace(status, askedAt);
 }
 
 function hear(events) {

@@ -18,6 +18,7 @@ import {
 
 const STATES = ["open", "busy", "closed", "offline"];
 const RATERS = 8;
+const COMMUNITIES_MS = 30_000; // asking for them makes the society work them out
 
 const personLink = (app, id) =>
   linkTo(app, app.city.people.get(id), app.city.people.get(id)?.name ?? id);
@@ -147,6 +148,7 @@ export function objectPage(mark, app, signal, token) {
           signal,
           () => get(`${route}/communities`, { limit: 10 }),
           (found) => communityList(app, found),
+          COMMUNITIES_MS,
         ),
       ),
       section(

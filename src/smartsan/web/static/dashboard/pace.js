@@ -11,10 +11,10 @@ const clock = new Intl.DateTimeFormat("en-GB", {
   timeZone: "UTC",
 });
 
-/** Returns the function that is given each status. */
+/** Returns the function that is given each status, and when that was asked for. */
 export function paceControls() {
   const [button, select] = [$("#pause"), $("#speed")];
-  let [paused, running] = [false, 60];
+  let [paused, running, changedAt] = [false, 60, 0];
 
   function show(time, speed) {
     paused = speed === 0;
@@ -30,16 +30,21 @@ export function paceControls() {
     );
   }
 
-  const set = (speed) =>
-    request("PUT", "pace", { speed }).then(
-      (now) => show(now.city, now.speed),
-      (error) => toast(error.message),
-    );
+  async function set(speed) {
+    try {
+      const now = await request("PUT", "pace", { speed });
+      changedAt = performance.now();
+      show(now.city, now.speed);
+    } catch (error) {
+      toast(error.message);
+    }
+  }
+
   button.onclick = () => set(paused ? running : 0);
   select.onchange = () => set(Number(select.value));
 
-  return ({ time, speed }) => {
+  return ({ time, speed }, askedAt) => {
     $("#pace").hidden = speed === null;
-    if (speed !== null) show(time, speed);
+    if (speed !== null && askedAt > changedAt) show(time, speed);
   };
 }

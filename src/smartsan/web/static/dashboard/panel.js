@@ -72,7 +72,7 @@ export const section = (title, ...content) => h("section", h("h3", title), conte
 export const nothing = (text) => h("p.muted", text);
 
 /** An element that shows `render(await load())`, and keeps it current. `.refresh()` hurries it. */
-export function live(signal, load, render) {
+export function live(signal, load, render, ms = REFRESH_MS) {
   const element = h("div", nothing("Loading…"));
   let [shown, latest] = [undefined, 0];
   element.refresh = async () => {
@@ -84,7 +84,7 @@ export function live(signal, load, render) {
     fill(element, found instanceof Error ? problem(found) : render(found));
   };
   // Asking while the messages are being viewed would add our own to them.
-  every(REFRESH_MS, () => $("#map-view").hidden || element.refresh(), signal);
+  every(ms, () => $("#map-view").hidden || element.refresh(), signal);
   return element;
 }
 

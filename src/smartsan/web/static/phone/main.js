@@ -39,6 +39,7 @@ async function share(here) {
   await request("PUT", `${route}/position`, here);
   Object.assign(state, { here, proposed: null, before: null });
   position.input.value = positionText(here);
+  $("#position .problem")?.remove();
   map.steered = false;
   await Promise.all([loadPlaces(), refresh()]);
 }
