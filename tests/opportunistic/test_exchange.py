@@ -10,6 +10,7 @@ from smartsan.methods.opportunistic.meeting import meet
 from smartsan.methods.opportunistic.messages import Ask, Messages, Parcel, Want, size
 from smartsan.model.contacts import merge_sightings
 from smartsan.model.devices import Radio
+from smartsan.model.errors import InputError
 
 NODES = tuple("abcdef")
 node = st.integers(0, len(NODES) - 1)
@@ -189,3 +190,8 @@ def test_a_long_contact_is_several_meetings():
         (70, 1, 2, 10),
         (120, 0, 1, 10),
     ]
+
+
+def test_a_contact_of_absurd_length_is_refused():
+    with pytest.raises(InputError, match="check the unit of time"):
+        meetings(merge_sightings("ab", [0], [1], [0], [1e12]), 3600)

@@ -101,7 +101,7 @@ async def test_every_method_advises_with_the_df_and_the_recommenders_down():
             await t.host.agents[name].stop()
         await t.meet("ann", "bob")
         await asyncio.sleep(HOUR)
-        logged = {e["method"] for e in t.events if e["event"] == "recommendation"}
+        logged = {e["method"] for e in t.events if "items" in e}
         assert logged == set(SEVEN)
         for method in SEVEN:
             assert await t.advice("ann", method) == ["zoo/night" if method == "locpref" else "inn"]

@@ -11,7 +11,7 @@ from smartsan.evaluation.contacts.judge import CONTACTS, FULL, NONE, Trial, held
 from smartsan.evaluation.contacts.links import LinksTask, Listing
 from smartsan.evaluation.contacts.stage import set_stage
 from smartsan.evaluation.contacts.task import Record, every_pair
-from smartsan.methods.opportunistic.catalogue import device_method
+from smartsan.methods.opportunistic.catalogue import DEVICE_METHODS, device_method
 from smartsan.methods.opportunistic.device import Outfit
 from smartsan.methods.opportunistic.facts import Facts
 from smartsan.model.errors import InputError
@@ -113,6 +113,12 @@ def test_with_no_bytes_a_method_is_its_no_exchange_reference(small):
     assert starved[CONTACTS] == starved[NONE]
     assert starved[NONE]["rmse"] == pytest.approx(np.sqrt(np.mean(np.square(errors))))
     assert (starved[NONE]["coverage"], starved[FULL]["coverage"]) == (0, 1)
+
+
+@pytest.mark.parametrize("name", [n for n, m in DEVICE_METHODS.items() if m.task == "ratings"])
+def test_a_single_rating_is_held_out_and_guessed_at(small, name):
+    small.ratings.write_text("ann,inn,4\n")
+    assert final(small, name)[CONTACTS]["rmse"] == 0.5
 
 
 def test_pearson_cf_predicts_what_surprise_predicts():

@@ -154,10 +154,14 @@ class PersonalRepertoire(Repertoire):
         opinions = gossip.device.opinions()
         if gossip.task == "preferences":
             items = sharing_advice(opinions, stated(home.city.users[query.user].sharing), query)
+            if items:
+                text = f"{home.label(query.user)} is advised by {name}: {items[0].name}"
+                listed = [item.__dict__ for item in items]
+                self.agent.log("sharing_advice", text, user=query.user, method=name, items=listed)
         else:
             query = query.model_copy(update={"time": query.time or home.view.now()})
             items = home.ranker.recommend(query, Opinions(home.city, name, gossip.task, opinions))
-        self.agent.show(items, name)
+            self.agent.show(items, name)
         return Recommendations(items=items)
 
     async def knowledge(self, body: Nothing, request: Envelope) -> Knowledge:

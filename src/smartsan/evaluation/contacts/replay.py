@@ -15,6 +15,9 @@ from smartsan.methods.opportunistic.meeting import meet
 from smartsan.methods.opportunistic.messages import Log
 from smartsan.model.contacts import Trace
 from smartsan.model.devices import Radio
+from smartsan.model.errors import InputError
+
+MAX_MEETINGS = 50_000_000
 
 Birth = tuple[float, Device[Any], Log]
 """At this time, this device's user makes these facts."""
@@ -31,6 +34,11 @@ class Progress:
 def meetings(trace: Trace, repeat: float) -> Iterator[Meeting]:
     """(time, a, b, seconds): one when a contact starts, and one more after each `repeat`."""
     rounds = np.maximum(np.ceil((trace.end - trace.start) / repeat), 1).astype(np.intp)
+    if rounds.sum() > MAX_MEETINGS:
+        raise InputError(
+            f"the contacts make more than {MAX_MEETINGS:,} meetings; the longest lasts "
+            f"{(trace.end - trace.start).max():,.0f} s, so check the unit of time, or raise repeat"
+        )
     contact = np.repeat(np.arange(len(trace)), rounds)
     nth = np.arange(len(contact)) - np.repeat(np.cumsum(rounds) - rounds, rounds)
     time = trace.start[contact] + nth * repeat

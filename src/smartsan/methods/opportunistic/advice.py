@@ -48,7 +48,7 @@ def sharing_advice(
     return [
         Recommendation(
             id=context,
-            name=f"{'sharing' if odds > SHARE_ABOVE else 'hiding'} your location at {context}",
+            name=f"{'share' if odds > SHARE_ABOVE else 'hide'} your location at {context}",
             score=round(odds, 5),
             distance_m=None,
             reasons=("people whose settings are like yours do so (locPref)",),
