@@ -124,6 +124,7 @@ def test_the_files_agree_with_one_another(done):
     assert len(table("results.csv")) == 4 * 3 + 1
     assert len(table("curves.csv")) == 4 * 3 * 3
     assert rows_of(done)[3]["bytes"] > rows_of(done)[6]["bytes"], "theta was not passed on"
+    assert rows_of(done)[-1]["method"] == "item-mean"
     assert rows_of(done)[-1]["rmse_ci95"] > 0
     mappings = json.loads((done / "manifest.json").read_text())["mappings"]
     assert [len(mapping["user_of_node"]) for mapping in mappings] == [8] * 4

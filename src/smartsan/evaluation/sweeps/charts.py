@@ -34,7 +34,7 @@ def chart(panel: Sequence[Series]) -> str:
         for (over_time, over_bytes), name in zip(grid, (metric, "coverage"), strict=True):
             _lines(over_time, over_bytes, panel[:MOST_LINES], name)
         grid[1, 0].set_xlabel("hours")
-        grid[1, 1].set(xlabel="megabytes sent, summaries included", xscale="log")
+        grid[1, 1].set_xlabel("megabytes sent, summaries included")
         for knowledge, style in _REFERENCES.items():
             grid[0, 0].plot([], [], style, color="grey", label=knowledge.replace("-", " "))
         legend = grid[0, 0].get_legend_handles_labels()
@@ -53,7 +53,7 @@ def _lines(over_time: "Axes", over_bytes: "Axes", panel: Sequence[Series], name:
         curve = one.curve(CONTACTS)
         hours, value = _column(curve, "time_s") / HOUR, _column(curve, name)
         interval, megabytes = _column(curve, name + INTERVAL), _column(curve, "bytes") / 1e6
-        for axes, x in (over_time, hours), (over_bytes, np.maximum(megabytes, 1e-6)):
+        for axes, x in (over_time, hours), (over_bytes, megabytes):
             axes.plot(x, value, color=colour, marker=marker, markersize=3, label=_text(one))
             axes.fill_between(x, value - interval, value + interval, color=colour, alpha=0.08, lw=0)
             axes.grid(alpha=0.25)

@@ -9,7 +9,7 @@ from typing import Any
 
 from scipy.special import stdtrit
 
-from smartsan.evaluation.contacts.judge import CONTACTS
+from smartsan.evaluation.contacts.judge import CONTACTS, FULL, NONE
 from smartsan.evaluation.contacts.task import Metrics
 from smartsan.evaluation.sweeps.evaluations import INTERVAL, Outcome
 from smartsan.evaluation.sweeps.jobs import Job, shown
@@ -32,7 +32,7 @@ class Series:
 
     def heading(self, knowledge: str = CONTACTS) -> Row:
         """What tells a row from the others. A reference is named `oppcf/full-knowledge`."""
-        suffix = f"/{knowledge}" if knowledge != CONTACTS and knowledge in self.knowledges else ""
+        suffix = f"/{knowledge}" if knowledge in (FULL, NONE) else ""
         case = {key: shown(value) for key, value in self.job.case.items()}
         named = {"study": self.job.study, **case, "task": self.task}
         return named | {"method": self.job.label + suffix}
