@@ -41,7 +41,7 @@ def real(options):
         data = check_ins(options, name)
         variants = {"nothing": (data, {}), "groups": (data, NO_GROUPS)}
         if data.friends:
-            variants["trust"] = replace(data, friends=[]), {}
+            variants["trust and groups"] = replace(data, friends=[]), NO_GROUPS
         for without, (visits, sections) in variants.items():
             [result] = evaluate_places(visits, ["default"], Parameters(**sections))
             yield {"data": name, "without": without, "value": result.metrics["ndcg"]}
@@ -66,7 +66,7 @@ def enjoyment(seed, duration, trust, sections):
 
 
 def simulated(options):
-    seeds, duration = ([1], 6 * HOUR) if options.quick else ([1, 2, 3], 2 * DAY)
+    seeds, duration = ([1], 3 * HOUR) if options.quick else ([1, 2], 12 * HOUR)
     variants = {
         "nothing": (True, {}),
         "trust": (False, {}),
@@ -86,9 +86,9 @@ def attack(options):
     attacks = {
         "trust each other": Attack(),
         "declare no trust": Attack(ties=0),
-        "trust each other, 4 months": Attack(lasts=120 * DAY),
-        "declare no trust, 4 months": Attack(ties=0, lasts=120 * DAY),
     }
+    if options.patient:
+        attacks = {name: replace(one, lasts=120 * DAY) for name, one in attacks.items()}
     if options.quick:
         attacks = dict([*attacks.items()][:1])
     methods, size = ["default", "user-knn-cosine"], (1, 100) if options.quick else (2, 300)
@@ -102,6 +102,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=studies)
     parser.add_argument("--city", default="austin", help="the check-ins to attack")
+    parser.add_argument("--patient", action="store_true", help="attack for 120 days, not for 7")
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared/data")

@@ -186,6 +186,21 @@ def test_one_sided_trust_groups_and_a_copied_history_follow_nobody(size):
     assert scores("victim") == pytest.approx(scores("bystander"), abs=1e-5)
 
 
+def test_where_people_went_next_shows_only_for_three_or_more(twins):
+    twins.place("start")
+    twins.visit("u", "start")
+    for n in range(3):
+        assert twins.ids("u") == ["a", "b"]
+        for user, stop, place in ((f"x{n}", "start", "b"), (f"y{n}", f"other{n}", "a")):
+            twins.place(stop, state="open" if stop == "start" else "closed")
+            twins.visit(user, stop)
+            twins.visit(user, place)
+    assert twins.ids("u") == ["b", "a"]
+    twins.erase_user("x0")
+    twins.erase_user("y0")
+    assert twins.ids("u") == ["a", "b"]
+
+
 def test_a_mutual_tie_and_a_crowd_of_group_mates_do_show(twins):
     twins.visit("x", "b")
     twins.visit("y", "a")

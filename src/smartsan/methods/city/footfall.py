@@ -8,14 +8,17 @@ import numpy as np
 
 from smartsan.methods.city.arrays import NONE, Columns, Ints, Lists
 from smartsan.methods.city.log import Log
+from smartsan.methods.city.moves import Moves
 from smartsan.methods.city.services import Services
 from smartsan.methods.city.tallies import Entry, Tallies
 from smartsan.methods.city.voices import Voices
+from smartsan.model.times import HOUR
 
 NEUTRAL = 0.5
 """Someone who rates a service below this takes back their visits to it."""
 _POPULAR, _RECENT = 96, 32
 _LOOK_BACK = (1, 2, 4, 8)
+_OUTING = 6 * HOUR
 
 
 class Footfall(Columns):
@@ -28,6 +31,7 @@ class Footfall(Columns):
         self._category = np.zeros(1, np.int64)
 
         self.tallies = Tallies()
+        self.moves = Moves()
         self.trail = Lists()
         self.firsts = Lists()
         """Person -> the rows that count as visits, and the first of them at each service."""
@@ -87,11 +91,19 @@ class Footfall(Columns):
     def _count(self, row: int, person: int, service: int, first: bool) -> None:
         if first:
             self._first[row], self._travel[row] = True, self._travel_to(person, service)
+            if self.voice.item(row) == 1:
+                self.moves.add(person, self._stops_before(person, row), service)
             self.firsts[person].append(row)
             self.visitors[service].append(person)
         self.trail[person].append(row)
         self.recent.append(service)
         self._tally_visit(row, 1)
+
+    def _stops_before(self, person: int, row: int) -> set[int]:
+        """The last stop, and the two before it if they were on the same outing."""
+        log, rows = self._log, self.trail[person][-3:]
+        since = log.time.item(row) - _OUTING
+        return {log.service.item(r) for r in rows if r == rows[-1] or log.time.item(r) > since}
 
     def _travel_to(self, person: int, service: int) -> float:
         """How far the service is from the person's earlier stops: the mean of log(km + 0.3)."""
@@ -106,6 +118,7 @@ class Footfall(Columns):
 
     def _take_back(self, person: int, rows: Ints) -> None:
         gone = set(rows.tolist())
+        self.moves.take_back(person, set(self._log.service[rows].tolist()))
         for row in gone:
             self._tally_visit(row, -1)
             if self._first[row]:

@@ -83,7 +83,8 @@ def _trust_of_group(
     if not judges:
         return dict.fromkeys(owners, city.parameters.trust.prior)
     trust = city.trust_between(judges, owners)
-    say = np.array(judges, object)[:, None] != np.array(owners, object)
+    say = np.ones(trust.shape, bool)
+    say[range(len(judges)), [owners.index(judge) for judge in judges]] = False
     gone = np.zeros(len(owners), bool)
     while True:
         voices = say.sum(axis=0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from smartsan.methods.city import City
 from smartsan.methods.groups.reach import STAYING, is_user, users_among, within
@@ -49,13 +50,14 @@ def plan(
     }
     mine = [group for group in own if group.id not in leave]
     skipped = {group.id for group in own}.union(avoid)
-    others = [
+    reachable = (
         group
         for group in nearby
         if group.id not in skipped
         and _has_room(group, owner, settings)
         and within(position, group, settings.reach_m)
-    ][: max(0, settings.n_max - len(mine))]
+    )
+    others = list(islice(reachable, max(0, settings.n_max - len(mine))))
     trust, worth = _weigh(city, owner, mine + others)
 
     leave |= {g.id: "no longer trusts its members" for g in mine if trust[g.id] < settings.chi}

@@ -11,7 +11,7 @@ from smartsan.methods.recommend.default.features import FEATURES, FRESHNESS
 
 _KNOTS = [math.log(age) for age in FRESHNESS]
 _BATCH = 16
-_MEMORY = 20_000
+_MEMORY = 3000
 """Old choices fade over this many new ones, so the weights follow a city that changes."""
 _CONFIDENCE = 30.0
 # Weights for different ages of the position are believed to move together.

@@ -11,15 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from smartsan.methods.city import City
-from smartsan.methods.city.arrays import Floats, Ints
+from smartsan.methods.city.arrays import NONE, Floats, Ints
 from smartsan.methods.city.footfall import NEUTRAL
 from smartsan.methods.city.people import TRUSTING
 from smartsan.model.groups import Group
 from smartsan.model.owners import user_owner
+from smartsan.model.times import HOUR
 
 CROWD = 3
 _NEIGHBOURS, _OWN_PLACES, _VISITORS = 32, 24, 48
 _THEIR_PLACES, _FRIENDS_VISITS, _THEIR_RATINGS = 96, 48, 2000
+_OWN_STOPS, _MOVES = 256, 512
 _REMEMBERED_USERS = 10_000
 _CITY_GROWTH, _OWN_GROWTH = 1.02, 1.1
 
@@ -34,6 +36,10 @@ class Votes(NamedTuple):
 class Company(NamedTuple):
     friends: Votes | None
     """The ages of their visits."""
+    outings: Floats | None
+    """For each of those visits, how often that friend and the user were lately out together."""
+    onward: Ints
+    """Where people went just before or after the user's last stop, once for each of them."""
     alike: Votes | None
     mates: Votes | None
     """The weights of their first visits."""
@@ -73,10 +79,18 @@ class Companies:
 
     def of(self, user: str, person: int, time: float) -> Company:
         city, log, circle = self._city, self._city.log, self._circle(user, person)
-        friends = ratings = None
+        friends = outings = ratings = None
+        trail = city.footfall.trail.row(person, _OWN_STOPS)
+        stops = log.service[trail]
         if tied := city.people.friends.get(person):
-            rows, _ = city.footfall.trail.rows(tied, _FRIENDS_VISITS)
-            friends = Votes(log.service[rows], np.abs(time - log.time[rows]))
+            rows, counts = city.footfall.trail.rows(tied, _FRIENDS_VISITS)
+            services, times, own_row = log.service[rows], log.time[rows], city.services.scratch
+            own_row[stops] = trail
+            together = np.abs(log.time[own_row[services]] - times) < HOUR
+            own_row[stops] = 0
+            friend = np.arange(len(counts)).repeat(counts)
+            outings = np.bincount(friend, together).astype(float)[friend]
+            friends = Votes(services, np.abs(time - times))
         if log.ratings_by:
             statements = city.people.trusts.get(person, {})
             if circle.raters is None or circle.statements != statements:
@@ -87,7 +101,8 @@ class Companies:
             voice = np.maximum(circle.raters.declared.repeat(counts), city.footfall.voice[rows] / 2)
             votes = Votes(log.service[rows], log.rating[rows] - NEUTRAL)
             ratings = votes, circle.raters.trust.repeat(counts) * voice
-        return Company(friends, circle.alike, circle.in_groups, ratings)
+        onward = city.footfall.moves.beside.row(stops.item(-1) if len(stops) else NONE, _MOVES)
+        return Company(friends, outings, onward, circle.alike, circle.in_groups, ratings)
 
     def _circle(self, user: str, person: int) -> _Circle:
         city, circle = self._city, self._circles.pop(person, None)

@@ -1,20 +1,24 @@
 """Measures every feature for some services: a row for each of `FEATURES`, in their order."""
 
+import math
+
 import numpy as np
 
 from smartsan.methods.city import City
 from smartsan.methods.city import tallies as tally
 from smartsan.methods.city.arrays import Flags, Floats, Ints
 from smartsan.methods.city.spatial import squared_distances
-from smartsan.methods.recommend.default.company import Company
+from smartsan.methods.recommend.default.company import CROWD, Company
 from smartsan.methods.recommend.default.features import FEATURES
 from smartsan.methods.recommend.scorer import Ask
 from smartsan.model.owners import user_owner
-from smartsan.model.times import DAY, HOUR
+from smartsan.model.times import DAY, HOUR, MINUTE
 
 _STOPS, _LAST_STOPS, _HABIT_PLACES = 32, 3, 256
 _FAR_M = 10_000.0
 """The distance that counts neither for a service nor against it."""
+_FAR_RANK = 200
+_PAUSE = 15 * MINUTE
 _UNLOCATED_M = 1000.0
 _SUMMING = np.ones(3)
 _SOFTENED_M = np.array([[30.0], [300.0]])
@@ -24,10 +28,10 @@ _COUNT_SCALES = np.array([[1.0], [3.0], [5.0], [10.0], [20.0]])
 
 def measure(city: City, ask: Ask, company: Company, services: Ints) -> Floats:
     evidence = np.zeros((len(FEATURES), len(services)))
-    place, crowd, habit, social = evidence[:4], evidence[4:15], evidence[15], evidence[16:21]
-    interests, peers, rated, hints, new, busy = evidence[21:]
+    place, crowd, habit, social = evidence[:6], evidence[6:17], evidence[17], evidence[18:26]
+    interests, peers, rated, hints, new, busy = evidence[26:]
     _place(city, ask, services, place)
-    untried = _crowd(city, ask, services, crowd, habit, rated, haunts=place[3])
+    untried = _crowd(city, ask, services, crowd, habit, rated, haunts=place[5])
     columns = city.services.scratch
     columns[services] = np.arange(1, len(services) + 1)
     try:
@@ -56,6 +60,7 @@ def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
         if catalogue.unlocated:
             metres[~catalogue.located[services]] = _UNLOCATED_M
         np.log((_FAR_M + _SOFTENED_M) / (metres + _SOFTENED_M), out=out[:2])
+        np.log(_FAR_RANK / (np.sort(metres).searchsorted(metres) + 2), out=out[2])
 
     rows = city.footfall.trail.row(ask.person, _STOPS)
     rows = rows[catalogue.located[log.service[rows]]]
@@ -70,9 +75,15 @@ def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
     right[:3], right[4] = points.T, (points * points) @ _SUMMING
     squares = left @ right
     nearest = np.minimum.reduce(squares[-_LAST_STOPS:])
-    out[2] = np.log1p(_FAR_M**2 / (np.abs(nearest - 1e6) + 30**2)) / 2
+    out[4] = np.log1p(_FAR_M**2 / (np.abs(nearest - 1e6) + 30**2)) / 2
+    if len(rows) > 1:
+        step, gap = (
+            math.hypot(*stops[-2].tolist()),
+            abs(log.time.item(rows[-1]) - log.time.item(rows[-2])),
+        )
+        out[3] = np.abs(np.log((np.sqrt(right[4]) + 50) / (step + 20))) / (-1 - gap / _PAUSE)
     same_hour = np.exp(2 * np.cos((log.time[rows] - ask.time) * (2 * np.pi / DAY)))
-    np.log1p(same_hour * (1e8 / same_hour.sum()) @ np.reciprocal(squares, out=squares), out=out[3])
+    np.log1p(same_hour * (1e8 / same_hour.sum()) @ np.reciprocal(squares, out=squares), out=out[5])
 
 
 def _crowd(
@@ -108,16 +119,22 @@ def _crowd(
 def _company(company: Company, columns: Ints, out: Floats, peers: Floats) -> None:
     """`columns` gives each service's column, counted from 1."""
     size = out.shape[1] + 1
-    if company.friends:
+    if company.friends and company.outings is not None:
         about = columns[company.friends.services]
         hours = company.friends.values / HOUR
         out[0] = np.bincount(about, 20 * np.exp(-6 * np.minimum(hours, 5)), size)[1:]
-        out[1] = np.bincount(about, 5 / (0.5 + hours) ** 2, size)[1:]
+        lately = 5 / (0.5 + hours) ** 2
+        out[1] = np.bincount(about, lately, size)[1:]
         out[2] = np.bincount(about, None, size)[1:]
+        out[3] = np.bincount(about, lately * company.outings / 4, size)[1:]
+    if len(company.onward) >= CROWD:
+        heads = np.bincount(columns[company.onward], None, size)[1:]
+        out[4] = heads * (heads >= CROWD)
+        out[5] = out[4] * (100 / (out[4].sum() + 30))
     if company.alike:
-        out[3] = 50 * np.bincount(columns[company.alike.services], company.alike.values, size)[1:]
+        out[6] = 50 * np.bincount(columns[company.alike.services], company.alike.values, size)[1:]
     if company.mates:
-        out[4] = np.bincount(columns[company.mates.services], company.mates.values, size)[1:]
+        out[7] = np.bincount(columns[company.mates.services], company.mates.values, size)[1:]
     np.log1p(out, out=out)
     if company.ratings:
         (services, liking), trust = company.ratings

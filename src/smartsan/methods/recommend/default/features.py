@@ -24,8 +24,10 @@ class Feature(NamedTuple):
 # The starting weights of those that check-ins can teach were learned from the first 80% of the
 # Austin and Phoenix sets: each is about the mean of the two.
 FEATURES = (
-    Feature("next door", "near", (1.0, 0.3, 0.02), 0),
-    Feature("in walking distance", "near", (0.85, 0.6, 0.25), 0.1),
+    Feature("next door", "near", (0.3, 0.05, 0.02), 0),
+    Feature("in walking distance", "near", (1.1, 0.65, 0.15), 0.1),
+    Feature("among the nearest", "near", (0.35, 0.25, 0.2), 0),
+    Feature("a step like the last", "haunts", (0.6, 0.05, 0.1), 0),
     Feature("near the last stops", "haunts", (0.45, 0.2, 0.05)),
     Feature("near the haunts of this hour", "haunts", (0.2, 0.2, 0.5)),
     Feature("visitors", "popular", (0.35, 0.35, 0.4), 0),
@@ -43,8 +45,11 @@ FEATURES = (
     Feature("friends, now", "friends", (0.45, 0.65, 0.55), 0),
     Feature("friends, lately", "friends", (0.1, 0.45, 0.7), 0),
     Feature("friends, ever", "friends", (0.05, 0.4, 0.35), 0),
+    Feature("companions, lately", "friends", (0.45, 0.5, 0.65), 0),
+    Feature("next from here", "next", (0.3, 0.05, 0.05), 0),
+    Feature("share of next from here", "next", (0.3, 0.05, 0.05), 0),
     Feature("similar people", "alike", (0.25, 0.3, 0.25), 0),
-    Feature("group mates", "group", (0.1, 0.1, 0.1), 0),
+    Feature("group mates", "group", (0.1, 0.06, 0.06), 0),
     Feature("interests", "interests", (3.0, 3.0, 3.0), 1.5),
     Feature("peers' ratings", "peers", (5.0, 5.0, 5.0), 4),
     Feature("everyone's ratings", "rated", (3.0, 3.0, 3.0), 1.5),

@@ -20,6 +20,7 @@ _FOR = {
     "timely": "people go there at this time",
     "habit": "the kind of place you go to",
     "friends": "friends of yours have been there",
+    "next": "people go on to it from your last stop",
     "alike": "people with tastes like yours go there",
     "group": "popular in your groups",
     "peers": "rated well by people you trust, or who are like you",

@@ -19,7 +19,7 @@ from smartsan.model.base import Model
 from smartsan.model.owners import user_owner
 from smartsan.model.times import DAY
 
-_SMALL_CITY, _NEAREST, _INTERESTS, _NEAREST_OF_INTEREST, _BEST_RATED = 400, 128, 3, 16, 64
+_SMALL_CITY, _NEAREST, _INTERESTS, _NEAREST_OF_INTEREST, _BEST_RATED = 400, 160, 3, 16, 64
 
 
 class Default(Scorer):
