@@ -32,7 +32,7 @@ class Launcher:
         self.commands, self.environment = commands, {**os.environ, **environment}
         self.show, self.on_ready = show, on_ready
         self.children: dict[str, asyncio.subprocess.Process] = {}
-        self.ready = False
+        self.ready = self.refused = False
 
     async def run(self, duration: float | None) -> int:
         """`duration` counts from the moment that the society is ready."""
@@ -61,15 +61,14 @@ class Launcher:
                 *(sys.executable, "-P", "-m", "smartsan", *self.commands[name]),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.PIPE,
                 env={**self.environment, "SMARTSAN_PARENT": "1"},
                 start_new_session=True,  # so that Ctrl-C reaches only this process
                 limit=2**26,
             )
             if self.ended.done():
                 child.kill()
-            assert child.stdout is not None
-            async for line in child.stdout:
-                self.take(line)
+            await asyncio.gather(_read(child.stdout, self.take), _read(child.stderr, self.complain))
             code = await child.wait()
             failures = failures * (time.monotonic() - started < HEALTHY_AFTER) + (code > 0)
             if code == 2 or failures >= GIVE_UP_AFTER:
@@ -87,7 +86,7 @@ class Launcher:
 
     def take(self, line: bytes) -> None:
         if not (line.startswith(b'{"event":') and line.endswith(b"}\n")):
-            sys.stderr.buffer.write(line)  # a plug-in's own output, or a line cut short by a kill
+            self.complain(line)  # a plug-in's own output, or a line cut short by a kill
             return
         if line.startswith(b'{"event":"waiting"') and self.server_is_starting(line):
             return
@@ -101,6 +100,12 @@ class Launcher:
             if self.duration is not None:
                 self.ended.get_loop().call_later(self.duration, self.end, 0)
 
+    def complain(self, line: bytes) -> None:
+        """Bad input stops every host, and once is enough to say so."""
+        if not (self.refused and line.startswith(b"smartsan: ")):
+            print(line.decode(errors="replace"), end="", file=sys.stderr, flush=True)
+        self.refused |= line.startswith(b"smartsan: ")
+
     def server_is_starting(self, line: bytes) -> bool:
         """Waiting for the embedded server at the start is no news."""
         return not self.ready and "xmpp" in self.commands and b"nothing answers" in line
@@ -113,3 +118,9 @@ class Launcher:
                     await asyncio.wait_for(child.wait(), STOP_SECONDS)
                 except TimeoutError:
                     child.kill()
+
+
+async def _read(stream: asyncio.StreamReader | None, take: Callable[[bytes], None]) -> None:
+    assert stream is not None
+    async for line in stream:
+        take(line)

@@ -1,13 +1,18 @@
 """The base of the agents that stand between the outside and the society. They know tokens."""
 
 import asyncio
+import contextlib
 
 from smartsan.platform import names, ontology
 from smartsan.platform.fipa import NOTHING, Failure
 from smartsan.platform.host import Host
 from smartsan.platform.rate import RateLimit
 from smartsan.platform.role import Role
+from smartsan.platform.store import StoreError
 from smartsan.platform.tokens import token_hash
+
+PLATFORM_TIMEOUT = 1.0
+STORE_TIMEOUT = 10.0
 
 
 class Doorkeeper(Role):
@@ -32,6 +37,16 @@ class Doorkeeper(Role):
         return principal
 
     async def _catch_up(self) -> None:
-        """All the requests of one turn share a question. Its answer waits for the view."""
+        """All the requests of one turn share a question, whose answer waits for the view. While
+        the platform is away the store knows as well, so reading goes on without it."""
         self._next_check = None
-        await self.ask(names.DF, ontology.HEAD, NOTHING)
+        if self.host.link and names.PLATFORM in self.host.link.living():
+            with contextlib.suppress(Failure):
+                await self.ask(names.DF, ontology.HEAD, NOTHING, timeout=PLATFORM_TIMEOUT)
+                return
+        assert self.view.store is not None
+        try:
+            async with asyncio.timeout(STORE_TIMEOUT):
+                await self.view.reach(await self.view.store.run(self.view.store.head))
+        except (StoreError, TimeoutError):
+            raise Failure("unavailable", "neither the platform nor the store answers") from None
