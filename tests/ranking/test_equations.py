@@ -3,7 +3,7 @@ import pytest
 
 from small_cities import Town
 from smartsan.methods.recommend import build_profile
-from smartsan.methods.trust.similarity import similarity
+from smartsan.methods.trust.similarity import similarity, unit
 from smartsan.model.services import Service
 
 
@@ -95,5 +95,6 @@ def test_a_profile_follows_behaviour_and_keeps_what_was_stated():
     history = [(cafe, None), (cafe, 1.0), (bar, 0.0), (gym, 1.0)]
     profile = build_profile({"Art": 0.8, "gym": 0}, history)
     assert profile == {"art": 0.8, "gym": 0, "cafe": 0.27}
+    profile = unit(profile)
     assert similarity(profile, profile) == pytest.approx(1)
     assert similarity(profile, {}) == similarity(profile, {"bar": 1}) == 0

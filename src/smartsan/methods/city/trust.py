@@ -16,6 +16,7 @@ from smartsan.model.owners import split_owner, user_owner
 from smartsan.model.parameters import TrustSettings
 from smartsan.model.users import User
 
+_USER = user_owner("")
 _HORIZON = 2
 _RENEW_AFTER = 0.005
 """Reputations take one pass over all ratings, so they are renewed when this share is new."""
@@ -89,20 +90,22 @@ class TrustMeasure:
         shape = len(persons), len(others)
         if not len(rows):
             return np.zeros(shape), np.zeros(shape)
-        services, columns = np.unique(log.service[rows], return_inverse=True)
-        mine = np.full((len(persons), len(services)), np.nan)
-        mine[np.arange(len(persons)).repeat(counts), columns] = log.rating[rows]
+        # Each service takes the column of the last entry about it; column 0 is for the rest.
+        services, column_of = log.service[rows], self._services.scratch
+        column_of[services] = np.arange(1, len(services) + 1)
+        mine = np.full((len(persons), len(services) + 1), np.nan)
+        mine[np.arange(len(persons)).repeat(counts), column_of[services]] = log.rating[rows]
 
         rows, counts = log.ratings_by.rows(others.tolist())
-        rated = log.service[rows]
-        columns = services.searchsorted(rated).clip(max=len(services) - 1)
-        shared = services[columns] == rated
+        columns = column_of[log.service[rows]]
+        column_of[services] = 0
+        shared = columns.nonzero()[0]
         scores = agreement(mine[:, columns[shared]], log.rating[rows[shared]])
         about = np.arange(len(others)).repeat(counts)[shared]
         if providers.any():
             provider = self._services.provider[services]
             other, column = np.nonzero((providers[:, None] == provider) & (provider != NONE))
-            scores, about = np.hstack([scores, mine[:, column]]), np.concatenate([about, other])
+            scores, about = np.hstack([scores, mine[:, column + 1]]), np.concatenate([about, other])
 
         row, entry = np.nonzero(~np.isnan(scores))
         pairs, size = row * len(others) + about[entry], len(persons) * len(others)
@@ -136,12 +139,13 @@ class TrustMeasure:
         self._counted = log.rating_changes
 
     def _persons(self, owners: Sequence[str]) -> Ints:
-        find = self._people.find
-        slots = [find(name) if kind == "user" else NONE for kind, name in map(split_owner, owners)]
+        find, skip = self._people.slots.get, len(_USER)
+        slots = [find(owner[skip:], NONE) if owner.startswith(_USER) else NONE for owner in owners]
         return np.array(slots, np.int64)
 
     def _providers(self, owners: Sequence[str]) -> Ints:
-        return np.fromiter(map(self._services.providers.find, owners), np.int64, len(owners))
+        find = self._services.providers.slots.get
+        return np.array([find(owner, NONE) for owner in owners], np.int64)
 
 
 def _sums(slots: Ints, values: Floats) -> Floats:

@@ -12,6 +12,7 @@ from smartsan.methods.city.people import People
 from smartsan.methods.city.services import Services, terms_of
 from smartsan.methods.city.trust import TrustMeasure
 from smartsan.methods.city.voices import Voices
+from smartsan.methods.trust.similarity import unit
 from smartsan.model.feedback import Feedback
 from smartsan.model.groups import Group
 from smartsan.model.owners import object_owner, split_owner, user_owner
@@ -39,7 +40,7 @@ class City:
         self.groups: dict[str, Group] = self._groups.by_id
         self._positions: dict[str, Position] = {}
         self._profiles: dict[str, dict[str, float]] = {}
-        self._features: dict[str, dict[str, float]] = {}
+        self._features: dict[str, tuple[dict[str, float], dict[str, float]]] = {}
 
     def _start_feedback(self) -> None:
         self.log = Log()
@@ -124,16 +125,24 @@ class City:
 
     def features(self, owner: str) -> dict[str, float]:
         """A user's interests and profile, or an object's categories and tags, in lower case."""
-        if owner not in self._features:
-            kind, name = split_owner(owner)
-            if kind == "object" and name in self.objects:
-                services = self.objects[name].offered()
-                self._features[owner] = {t: 1.0 for service in services for t in terms_of(service)}
-            elif kind == "user" and name in self.users:
-                self._features[owner] = fold(self.users[name].interests) | fold(
-                    self._profiles.get(name, {})
-                )
-        return self._features.get(owner, {})
+        return (self._features.get(owner) or self._profile(owner))[0]
+
+    def taste(self, owner: str) -> dict[str, float]:
+        """The features, scaled to length 1, as `similarity` takes them."""
+        return (self._features.get(owner) or self._profile(owner))[1]
+
+    def _profile(self, owner: str) -> tuple[dict[str, float], dict[str, float]]:
+        kind, name = split_owner(owner)
+        if kind == "object" and name in self.objects:
+            features = {
+                t: 1.0 for service in self.objects[name].offered() for t in terms_of(service)
+            }
+        elif kind == "user" and name in self.users:
+            features = fold(self.users[name].interests) | fold(self._profiles.get(name, {}))
+        else:
+            return {}, {}
+        self._features[owner] = features, unit(features)
+        return self._features[owner]
 
     def groups_of(self, owner: str) -> list[Group]:
         return self._groups.of(owner)

@@ -107,8 +107,8 @@ def _weigh(
     everyone = list(dict.fromkeys(user for users in people.values() for user in users))
     row = city.trust_between([owner], everyone)[0].tolist() if everyone else []
     trust_in = dict(zip(everyone, row, strict=True))
-    mix, features = city.parameters.groups.compactness, city.features(owner)
-    alike = {u: similarity(features, city.features(u)) if features else 0.0 for u in everyone}
+    mix, taste = city.parameters.groups.compactness, city.taste(owner)
+    alike = {u: similarity(taste, city.taste(u)) if taste else 0.0 for u in everyone}
     trust, worth = dict.fromkeys(people, 1.0), dict.fromkeys(people, _ALONE)
     for group, users in people.items():
         if users:

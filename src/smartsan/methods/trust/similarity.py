@@ -9,18 +9,13 @@ def unit(features: Mapping[str, float]) -> dict[str, float]:
     return {tag: weight / length for tag, weight in features.items()} if length else {}
 
 
-def dot(one: Mapping[str, float], other: Mapping[str, float]) -> float:
-    return math.fsum([one[tag] * other[tag] for tag in one.keys() & other.keys()])
-
-
 def similarity(one: Mapping[str, float], other: Mapping[str, float]) -> float:
-    """Symmetric: 0 for profiles with nothing in common, 1 for the same proportions.
+    """Of two `unit` profiles: 0 with nothing in common, 1 for the same proportions.
 
-    >>> round(similarity({"art": 1, "food": 1}, {"art": 0.5}), 3)
+    >>> round(similarity(unit({"art": 1, "food": 1}), unit({"art": 0.5})), 3)
     0.707
     """
-    length = math.hypot(*one.values()) * math.hypot(*other.values())
-    return min(1.0, dot(one, other) / length) if length else 0.0
+    return math.fsum([one[tag] * other[tag] for tag in one.keys() & other.keys()])
 
 
 def summed(profiles: Sequence[Mapping[str, float]]) -> dict[str, float]:

@@ -77,11 +77,10 @@ def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
     nearest = np.minimum.reduce(squares[-_LAST_STOPS:])
     out[4] = np.log1p(_FAR_M**2 / (np.abs(nearest - 1e6) + 30**2)) / 2
     if len(rows) > 1:
-        step, gap = (
-            math.hypot(*stops[-2].tolist()),
-            abs(log.time.item(rows[-1]) - log.time.item(rows[-2])),
-        )
-        out[3] = np.abs(np.log((np.sqrt(right[4]) + 50) / (step + 20))) / (-1 - gap / _PAUSE)
+        step = math.hypot(*stops[-2].tolist())
+        gap = abs(log.time.item(rows[-1]) - log.time.item(rows[-2]))
+        unlike = np.abs(np.log((np.sqrt(right[4]) + 50) / (step + 20)))
+        out[3] = unlike * catalogue.located[services] / (-1 - gap / _PAUSE)
     same_hour = np.exp(2 * np.cos((log.time[rows] - ask.time) * (2 * np.pi / DAY)))
     np.log1p(same_hour * (1e8 / same_hour.sum()) @ np.reciprocal(squares, out=squares), out=out[5])
 
