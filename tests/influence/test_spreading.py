@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smartsan.evaluation import influence as experiments
+from smartsan.methods import sparse
 from smartsan.methods.influence import (
     Network,
     centralities,
@@ -19,7 +20,6 @@ from smartsan.methods.influence import (
     linear_threshold,
     rank,
     soc_node_rank,
-    sparse,
 )
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import as_graph

@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from smartsan.evaluation.figures import new_figure, save_figure
-from smartsan.methods.communities.arrays import Ints, unpack
+from smartsan.methods.arrays import Ints, unpack
 from smartsan.methods.communities.percolation import Members
 from smartsan.model.text import printable
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from smartsan.methods.arrays import Floats, Indices
 from smartsan.methods.influence import diffuse, flood, independent_cascade, linear_threshold
 from smartsan.methods.influence.centralities import CENTRALITIES
 from smartsan.methods.influence.diffusion import Network, Spread
 from smartsan.methods.influence.rank import best_first, checked_weights
-from smartsan.methods.influence.sparse import Floats, Indices
 from smartsan.methods.influence.ties import Influence
 from smartsan.model.graphs import Graph
 

@@ -7,23 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
 from smartsan.formats.columns import ITEM, USER
 from smartsan.formats.ratings import read_trust
 from smartsan.formats.table import read_table
 from smartsan.formats.tags import read_tags
+from smartsan.methods.arrays import Floats, Indices
 from smartsan.methods.choice import best, named
 from smartsan.methods.city.people import TRUSTING
 from smartsan.methods.people.links import Network
 from smartsan.methods.people.methods import PEOPLE_METHODS
 from smartsan.methods.people.mix import hide_links
-from smartsan.methods.spreading import Floats, link_matrix
+from smartsan.methods.spreading import link_matrix
 from smartsan.methods.tags.methods import TAG_METHODS, Folksonomy
 from smartsan.model.errors import InputError
 
-Indices = NDArray[np.intp]
 Scores = Callable[[Indices], Floats]
 
 HIDDEN = 0.2

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from smartsan.methods.communities.arrays import Floats
+from smartsan.methods.arrays import Floats
 from smartsan.methods.communities.changes import Change
 from smartsan.methods.communities.influence_graph import InfluenceGraph
 from smartsan.methods.communities.links import Links

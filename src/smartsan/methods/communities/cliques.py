@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from smartsan.methods.communities.arrays import Ints, Mask, find, pack, ranges, run_starts, unpack
+from smartsan.methods.arrays import Ints, Mask, find, pack, ranges, run_starts, unpack
 from smartsan.model.errors import InputError
 
 MAX_CLIQUES = 20_000_000

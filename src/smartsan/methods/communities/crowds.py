@@ -9,8 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import binom
 
-from smartsan.methods.communities.arrays import Ints, Mask
+from smartsan.methods.arrays import Mask
 from smartsan.methods.communities.cliques import DOWN, UP, Pairs
+from smartsan.methods.sparse import incidence
 
 MAX_BLOCKS = 2_000
 _FEW_CLIQUES = 1_000_000
@@ -75,10 +76,6 @@ def _short_cycle(links: Mask, k: int) -> list[int]:
                 cycle.append(int((links[cycle[-1]] & back[:, cycle[0]]).argmax()))
             return cycle
     return []
-
-
-def incidence(rows: Ints, nodes: Ints, shape: tuple[int, int]) -> "csr_array[np.int32]":
-    return csr_array((np.ones(len(rows), np.int32), (rows, nodes)), shape=shape)
 
 
 def outside(pairs: Pairs, core: Mask) -> Pairs:

@@ -5,7 +5,7 @@ from itertools import pairwise
 import networkx as nx
 import numpy as np
 
-from smartsan.methods.communities.arrays import Floats, Ints, pack, run_starts, unpack
+from smartsan.methods.arrays import Floats, Ints, pack, run_starts, unpack
 from smartsan.methods.communities.influence_graph import InfluenceGraph
 from smartsan.methods.communities.percolation import percolate
 from smartsan.methods.communities.profiles import Profiles

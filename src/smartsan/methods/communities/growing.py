@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from smartsan.methods.communities.arrays import Ints, distinct, find, pack, unpack
-from smartsan.methods.communities.crowds import incidence
+from smartsan.methods.arrays import Ints, distinct, find, pack, unpack
 from smartsan.methods.communities.percolation import Members, Percolation, components, percolate
+from smartsan.methods.sparse import incidence
 
 SMALL_GRAPH = 2_000
 """Below this many links, or past an eighth of them new, percolating again is the quicker way."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from smartsan.methods.communities.arrays import Floats, Ints, pack, run_starts
+from smartsan.methods.arrays import Floats, Ints, pack, run_starts
 from smartsan.model.errors import InputError
 
 _BITS = 21

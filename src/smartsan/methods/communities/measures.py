@@ -6,10 +6,10 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import coo_array
 
-from smartsan.methods.communities.arrays import Floats, distinct, pack, unpack
-from smartsan.methods.communities.crowds import incidence
+from smartsan.methods.arrays import Floats, distinct, pack, unpack
 from smartsan.methods.communities.percolation import Members
 from smartsan.methods.communities.profiles import ENTER, Profiles
+from smartsan.methods.sparse import incidence
 
 _CELLS_AT_ONCE = 4_000_000
 

@@ -11,9 +11,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from smartsan.methods.arrays import Ints, distinct, pack, run_starts, unpack
 from smartsan.methods.communities import crowds
-from smartsan.methods.communities.arrays import Ints, distinct, pack, run_starts, unpack
 from smartsan.methods.communities.cliques import Pairs, directed_cliques
+from smartsan.methods.sparse import incidence
 from smartsan.model.errors import InputError
 
 Members = frozenset[int]
@@ -80,7 +81,7 @@ def _with_blocks(pairs: Pairs, faces: Ints, labels: Ints, blocks: list[list[int]
     row = np.arange(len(sizes)).repeat(sizes)
     node = np.concatenate((faces.ravel(), np.fromiter(chain(*blocks), np.int64)))
     label = np.concatenate((labels, chains + np.arange(len(blocks))))
-    sets = crowds.incidence(row, node, (len(sizes), nodes))
+    sets = incidence(row, node, (len(sizes), nodes))
     shared = (sets[len(faces) :] @ sets.T).tocoo()
     joined = shared.data >= faces.shape[1]
     block, other = chains + shared.row[joined], label[shared.col[joined]]

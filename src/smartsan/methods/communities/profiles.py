@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from smartsan.methods.communities.arrays import Floats, Ints, pack, ranges, run_starts
+from smartsan.methods.arrays import Floats, Ints, pack, ranges, run_starts
 from smartsan.methods.communities.links import Links
 from smartsan.model.contacts import Trace, merge_sightings
 from smartsan.model.errors import InputError

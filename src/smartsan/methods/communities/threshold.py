@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from smartsan.methods.communities.arrays import Floats, Ints
+from smartsan.methods.arrays import Floats, Ints
 from smartsan.methods.communities.cliques import TooDenseError
 
 LEAST_FRACTION = 0.5

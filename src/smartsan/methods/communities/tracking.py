@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from smartsan.methods.communities.arrays import Floats, Ints, Mask, find, unpack
+from smartsan.methods.arrays import Floats, Ints, Mask, find, unpack
 from smartsan.methods.communities.changes import Change, after_adding, after_removing
 from smartsan.methods.communities.growing import Growing
 from smartsan.methods.communities.links import Links

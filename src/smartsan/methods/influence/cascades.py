@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from smartsan.methods.arrays import Floats, Indices
 from smartsan.methods.influence.diffusion import ROUNDING, Network, Spread, as_network, certainly
-from smartsan.methods.influence.sparse import Floats, Indices
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import Node
 

@@ -9,15 +9,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from smartsan.methods.influence.sparse import (
-    Floats,
-    Indices,
-    Matrix,
-    batches,
-    pattern,
-    rows_of,
-    times,
-)
+from smartsan.methods.arrays import Floats, Indices
+from smartsan.methods.sparse import Matrix, batches, pattern, rows_of, times
 
 DAMPING = 0.5
 """The paper's setting for PageRank."""

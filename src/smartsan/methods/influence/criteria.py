@@ -10,15 +10,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from smartsan.methods.influence.sparse import (
-    Floats,
-    Indices,
-    Matrix,
-    batches,
-    pattern,
-    values_at,
-    with_values,
-)
+from smartsan.methods.arrays import Floats, Indices
+from smartsan.methods.sparse import Matrix, batches, pattern, values_at, with_values
 from smartsan.model.influence import HALF_DISTANCE_M
 from smartsan.model.positions import EARTH_RADIUS_M
 

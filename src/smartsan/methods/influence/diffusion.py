@@ -6,19 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from smartsan.methods.arrays import Floats, Indices, distinct
 from smartsan.methods.influence.rank import checked_weights
-from smartsan.methods.influence.sparse import (
-    Floats,
-    Indices,
-    Matrix,
-    entries,
-    only,
-    rows_of,
-    values_at,
-    with_values,
-)
+from smartsan.methods.sparse import Matrix, entries, only, rows_of, values_at, with_values
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import Graph, Node, as_graph
 from smartsan.model.influence import RAT1, RAT2
@@ -124,14 +115,6 @@ class Network(Generic[Node]):
 
 def as_network(graph: "AnyGraph[Node] | Network[Node]", weighted: bool = True) -> Network[Node]:
     return graph if isinstance(graph, Network) else Network(graph, "weight" if weighted else None)
-
-
-def distinct(nodes: Indices) -> Indices:
-    """`np.unique`, by sorting, which is many times quicker on integers."""
-    nodes = np.sort(nodes)
-    first: NDArray[np.bool_] = np.ones(len(nodes), np.bool_)
-    first[1:] = nodes[1:] != nodes[:-1]
-    return nodes[first]
 
 
 def acceptance(

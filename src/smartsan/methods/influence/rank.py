@@ -4,16 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from smartsan.methods.influence.sparse import (
-    Floats,
-    Indices,
-    Matrix,
-    only,
-    pattern,
-    product_in_batches,
-    rows_of,
-    times,
-)
+from smartsan.methods.arrays import Floats, Indices
+from smartsan.methods.sparse import Matrix, only, pattern, product_in_batches, rows_of, times
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import Graph, Node, as_graph
 

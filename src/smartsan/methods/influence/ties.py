@@ -6,15 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from smartsan.methods.arrays import Floats, Indices
 from smartsan.methods.influence import criteria
-from smartsan.methods.influence.sparse import (
-    Floats,
-    Indices,
-    Matrix,
-    pattern,
-    product_in_batches,
-    rows_of,
-)
+from smartsan.methods.sparse import Matrix, pattern, product_in_batches, rows_of
 from smartsan.model.errors import InputError
 from smartsan.model.graphs import Graph
 from smartsan.model.influence import HALF_DISTANCE_M, CriteriaWeights

@@ -11,12 +11,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from smartsan.methods.spreading import Floats, link_matrix
-
-People = NDArray[np.intp]
+from smartsan.methods.arrays import Floats, Indices
+from smartsan.methods.spreading import link_matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,28 +36,28 @@ class Network:
         return np.diff(self.ties.indptr).astype(float)
 
 
-def most_linked(network: Network, people: People) -> Floats:
+def most_linked(network: Network, people: Indices) -> Floats:
     """The baseline: |N(v)|, the same for every asker."""
     return np.tile(network.degree, (len(people), 1))
 
 
-def common_neighbours(network: Network, people: People) -> Floats:
+def common_neighbours(network: Network, people: Indices) -> Floats:
     """|N(u) ∩ N(v)|."""
     return np.asarray((network.ties[people] @ network.ties).toarray())
 
 
-def jaccard(network: Network, people: People) -> Floats:
+def jaccard(network: Network, people: Indices) -> Floats:
     """|N(u) ∩ N(v)| / |N(u) ∪ N(v)|."""
     common = common_neighbours(network, people)
     return common / np.maximum(network.degree[people, None] + network.degree - common, 1)
 
 
-def adamic_adar(network: Network, people: People) -> Floats:
+def adamic_adar(network: Network, people: Indices) -> Floats:
     """Σ 1 / ln |N(w)| over the common neighbours w."""
     return shared(network.ties, people, 1 / np.log(np.maximum(network.degree, 2)))
 
 
-def katz(network: Network, people: People, beta: float = 0.005, steps: int = 4) -> Floats:
+def katz(network: Network, people: Indices, beta: float = 0.005, steps: int = 4) -> Floats:
     """Σ β^l · (walks of length l from u to v), for l up to `steps`, so any β converges."""
     walks: Floats = beta * network.ties[people].toarray().T
     total = walks.copy()
@@ -69,7 +67,7 @@ def katz(network: Network, people: People, beta: float = 0.005, steps: int = 4) 
     return total.T
 
 
-def shared(holdings: csr_array, people: People, weight: Floats) -> Floats:
+def shared(holdings: csr_array, people: Indices, weight: Floats) -> Floats:
     """The summed weight of the columns that two rows have in common."""
     own = holdings[people]
     own.data = own.data * weight[own.indices]

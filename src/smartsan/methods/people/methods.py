@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from smartsan.methods.arrays import Floats, Indices
 from smartsan.methods.people import links
-from smartsan.methods.people.links import Network, People
+from smartsan.methods.people.links import Network
 from smartsan.methods.people.mix import learn_mix, mix
-from smartsan.methods.spreading import Floats
 
-LinkScore = Callable[[Network, People], Floats]
+LinkScore = Callable[[Network, Indices], Floats]
 
 
 PEOPLE_METHODS: dict[str, Callable[[Network], LinkScore]] = {

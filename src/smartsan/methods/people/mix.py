@@ -1,21 +1,20 @@
 """A learned mix of link scores and shared places (after Scellato, Noulas and Mascolo, 2011)."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, triu
 from scipy.special import log_softmax
 
+from smartsan.methods.arrays import Floats, Indices, Mask
 from smartsan.methods.people.links import (
     Network,
-    People,
     adamic_adar,
     common_neighbours,
     jaccard,
     katz,
     shared,
 )
-from smartsan.methods.spreading import Floats, link_matrix
+from smartsan.methods.spreading import link_matrix
 
 # The weights before any evidence, in the order of `_features`: enough to serve a young network.
 _PRIOR = np.array([0.0, 1.0, 1.0, 0.5, 1.5, 0.5, 1.5, 0.5, 0.5, 0.0])
@@ -50,18 +49,18 @@ def learn_mix(network: Network, seed: int = 0) -> Floats:
     return minimize(loss, _PRIOR, jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x
 
 
-def mix(network: Network, people: People, weights: Floats) -> Floats:
+def mix(network: Network, people: Indices, weights: Floats) -> Floats:
     return np.tensordot(weights, _features(network, people), 1)
 
 
-def strangers(network: Network, people: People) -> NDArray[np.bool_]:
+def strangers(network: Network, people: Indices) -> Mask:
     """Those with whom each of these people has no tie."""
-    untied: NDArray[np.bool_] = network.ties[people].toarray() == 0
+    untied: Mask = network.ties[people].toarray() == 0
     untied[np.arange(len(people)), people] = False
     return untied
 
 
-def _features(network: Network, people: People) -> Floats:
+def _features(network: Network, people: Indices) -> Floats:
     places = network.places if network.places.nnz else csr_array((len(network.degree), 1))
     visitors, visited = np.maximum(places.sum(axis=0), 1), np.maximum(places.sum(axis=1), 1)
     cosine = shared(places, people, np.ones(len(visitors))) / np.sqrt(

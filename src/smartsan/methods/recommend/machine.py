@@ -7,18 +7,15 @@ linear in one field's weight and vector, so it is fitted by the step that fits a
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from smartsan.methods.arrays import Floats, Indices
 from smartsan.methods.recommend.latent import LatentSettings, fit_rows
 from smartsan.methods.recommend.ridge import Singles
-from smartsan.methods.spreading import Floats
-
-Codes = NDArray[np.intp]
 
 
 def fit_machine(
-    codes: Sequence[Codes], sizes: Sequence[int], ratings: Floats, settings: LatentSettings
+    codes: Sequence[Indices], sizes: Sequence[int], ratings: Floats, settings: LatentSettings
 ) -> list[Singles]:
     """For each field, a weight and a vector for each of its values.
 

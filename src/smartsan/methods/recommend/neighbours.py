@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from smartsan.methods.spreading import Floats
-
-Indices = NDArray[np.intp]
+from smartsan.methods.arrays import Floats, Indices
 
 _CELLS = 1 << 19
 

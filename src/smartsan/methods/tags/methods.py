@@ -11,13 +11,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from smartsan.methods.spreading import Floats, link_matrix
+from smartsan.methods.arrays import Floats, Indices
+from smartsan.methods.spreading import link_matrix
 from smartsan.methods.walks import Walk, folksonomy
-
-Items = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,18 +56,18 @@ class Folksonomy:
         return Walk(folksonomy(self.user_items, self.item_tags, self.user_tags), 0.7, 1e-3)
 
 
-def most_used(tagged: Folksonomy, items: Items) -> Floats:
+def most_used(tagged: Folksonomy, items: Indices) -> Floats:
     """The baseline: how many items have the tag."""
     return np.tile(tagged.items_per_tag, (len(items), 1))
 
 
-def cooccurrence(tagged: Folksonomy, items: Items) -> Floats:
+def cooccurrence(tagged: Folksonomy, items: Indices) -> Floats:
     """Σ M[a, b] / M[a, a] over the item's tags a, where M counts the items with both tags."""
     own = tagged.has[items].toarray() / np.maximum(tagged.items_per_tag, 1)
     return np.asarray((tagged.has.T @ (tagged.has @ own.T)).T)
 
 
-def folkrank(tagged: Folksonomy, items: Items) -> Floats:
+def folkrank(tagged: Folksonomy, items: Indices) -> Floats:
     """FolkRank of the tags, for a walk that restarts at the item."""
     users, all_items = tagged.user_items.shape
     restarts = np.zeros((len(items), users + sum(tagged.item_tags.shape)))
@@ -76,7 +75,7 @@ def folkrank(tagged: Folksonomy, items: Items) -> Floats:
     return tagged.walk.folkrank(restarts)[:, users + all_items :]
 
 
-TAG_METHODS: dict[str, Callable[[Folksonomy, Items], Floats]] = {
+TAG_METHODS: dict[str, Callable[[Folksonomy, Indices], Floats]] = {
     "tag-cooccurrence": cooccurrence,
     "tag-folkrank": folkrank,
     "most-used": most_used,

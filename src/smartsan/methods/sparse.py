@@ -8,11 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from smartsan.methods.arrays import Floats, Indices, Ints, ranges
+
 Matrix: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
 
 _ENTRIES_AT_ONCE = 4_000_000
+
+
+def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> "csr_array[np.int32]":
+    """How often each (row, column) is listed."""
+    return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape=shape)
 
 
 def rows_of(matrix: Matrix) -> Indices:
@@ -41,10 +46,8 @@ def only(matrix: Matrix, kept: NDArray[np.bool_]) -> Matrix:
 
 def entries(matrix: Matrix, rows: Indices) -> tuple[Indices, Indices]:
     """For each entry of these rows: which of `rows` it is in, and where it is stored."""
-    first = matrix.indptr[rows]
-    lengths = matrix.indptr[rows + 1] - first
-    row = np.arange(len(rows)).repeat(lengths)
-    return row, np.arange(len(row)) + (first - lengths.cumsum() + lengths)[row]
+    first = matrix.indptr[rows].astype(np.int64)
+    return ranges(first, matrix.indptr[rows + 1] - first)
 
 
 def values_at(matrix: Matrix, rows: Indices, columns: Indices) -> Floats:

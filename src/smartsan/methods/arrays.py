@@ -1,4 +1,4 @@
-"""Pairs of numbers as sortable keys, and the searches that work on them."""
+"""Sorted arrays of integers: pairs packed as keys, runs, ranges and searches."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
+Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
