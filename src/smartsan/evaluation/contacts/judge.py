@@ -104,7 +104,9 @@ def judge(stage: Stage, method: DeviceMethod, setup: Replay, seed: int) -> Verdi
         everyone = trial.lengths(published)
         for device in judged:
             examiners[FULL].question(device, everyone)
-            examiners[NONE].question(device, trial.lengths({device.name: published[device.name]}))
+            alone = np.zeros_like(everyone)
+            alone[stage.everything.index(device.name)] = published[device.name]
+            examiners[NONE].question(device, alone)
         spent = {CONTACTS: progress.bytes, FULL: None, NONE: 0}
         held = {
             CONTACTS: sum(sum(device.lengths.values()) for device in judged),

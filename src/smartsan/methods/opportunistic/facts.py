@@ -1,8 +1,8 @@
 """Logs as columns of numbers, which is the form that the methods compute on."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -27,6 +27,8 @@ class Facts:
     author: Indices
     item: Indices
     value: NDArray[Any]
+    fitted: dict[Hashable, Any] = field(default_factory=dict)
+    """What a method worked out from these rows alone, for other devices that know the same."""
 
     @classmethod
     def of(cls, logs: Mapping[str, Log]) -> "Facts":
@@ -62,6 +64,12 @@ class Facts:
         matches[mine] = -1
         theirs = np.flatnonzero(matches >= 0)
         return Shared(theirs, matches[theirs], self.author[theirs], len(self.authors))
+
+    @cached_property
+    def centred(self) -> Floats:
+        """Each rating less its author's mean."""
+        means = ratio(self.by_author(self.value), self.by_author())
+        return np.asarray(self.value - means[self.author])
 
     @cached_property
     def user_items(self) -> csr_array:

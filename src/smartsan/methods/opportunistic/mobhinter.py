@@ -7,7 +7,7 @@ import numpy as np
 from smartsan.methods.opportunistic.device import Device, Outfit
 from smartsan.methods.opportunistic.facts import Facts, Scores, ratio
 from smartsan.methods.opportunistic.messages import Fact, Offer, standing
-from smartsan.methods.opportunistic.user_cf import centred, own_mean, weighted_opinion
+from smartsan.methods.opportunistic.user_cf import own_mean, weighted_opinion
 from smartsan.model.devices import MobHinterSettings
 
 
@@ -28,7 +28,7 @@ class MobHinter(Device[MobHinterSettings]):
         affinity = ratio(shared.by_author(agree), shared.by_author())
         weights = affinity * (affinity >= self.settings.theta)
         mean = own_mean(known, me, self.outfit.scale)
-        return weighted_opinion(known, centred(known), weights, mean)
+        return weighted_opinion(known, weights, mean)
 
     def publish(self, facts: Iterable[Fact]) -> None:
         super().publish(facts)

@@ -38,18 +38,9 @@ class TrustGossip(Device[TrustGossipSettings]):
         if not len(known.value):
             return Scores(np.full(len(known.items), np.nan), sum(self.outfit.scale) / 2)
         me, damping = known.index(self.name), self.settings.damping
-        mean = float(known.value.mean())
-        centred, rated = known.value - mean, known.by_author() + damping
-        user_bias = known.by_author(centred) / rated
-        reputation = np.ones(len(known.authors))
-        for _ in range(2):
-            say = reputation[known.author]
-            item_bias = _item_biases(known, centred - user_bias[known.author], say)
-            residual = centred - item_bias[known.item]
-            user_bias = known.by_author(residual) / rated
-            residual -= user_bias[known.author]
-            errors = known.by_author(residual**2)
-            reputation = rated / (errors * len(residual) / (errors.sum() + 1e-9) + damping)
+        if damping not in known.fitted:
+            known.fitted[damping] = _biases(known, damping)
+        mean, user_bias, item_bias, residual = known.fitted[damping]
         shared, shrinkage = known.shared_with(me), self.settings.shrinkage
         count = shared.by_author()
         reliability = count * shared.cosine(residual) + shrinkage * np.nan_to_num(declared)
@@ -113,6 +104,23 @@ class TrustGossip(Device[TrustGossipSettings]):
     def _drop(self, author: str) -> None:
         super()._drop(author)
         self._agreement.pop(author, None)
+
+
+def _biases(known: Facts, damping: float) -> tuple[float, Floats, Floats, Floats]:
+    """The mean, the users' and the items' biases, and what they leave of each rating."""
+    mean = float(known.value.mean())
+    centred, rated = known.value - mean, known.by_author() + damping
+    user_bias = known.by_author(centred) / rated
+    reputation = np.ones(len(known.authors))
+    for _ in range(2):
+        say = reputation[known.author]
+        item_bias = _item_biases(known, centred - user_bias[known.author], say)
+        residual = centred - item_bias[known.item]
+        user_bias = known.by_author(residual) / rated
+        residual -= user_bias[known.author]
+        errors = known.by_author(residual**2)
+        reputation = rated / (errors * len(residual) / (errors.sum() + 1e-9) + damping)
+    return mean, user_bias, item_bias, residual
 
 
 def _item_biases(known: Facts, values: Floats, say: Floats) -> Floats:

@@ -13,17 +13,10 @@ def own_mean(known: Facts, me: int, scale: tuple[float, float]) -> float:
     return float(mine.mean()) if len(mine) else sum(scale) / 2
 
 
-def centred(known: Facts) -> Floats:
-    """Each rating less its author's mean."""
-    return np.asarray(
-        known.value - ratio(known.by_author(known.value), known.by_author())[known.author]
-    )
-
-
-def weighted_opinion(known: Facts, deviations: Floats, weights: Floats, mean: float) -> Scores:
+def weighted_opinion(known: Facts, weights: Floats, mean: float) -> Scores:
     """r(u,i) = mean(u) + Σ w(v)·(r(v,i) − mean(v)) / Σ w(v), over the raters v of i."""
     weight = weights[known.author]
-    opinion = ratio(known.by_item(weight * deviations), known.by_item(weight), np.nan)
+    opinion = ratio(known.by_item(weight * known.centred), known.by_item(weight), np.nan)
     return Scores(mean + opinion, mean)
 
 
@@ -31,9 +24,9 @@ class Pearson(Device[S]):
     """Neighbours weigh as much as their Pearson correlation, where it is positive."""
 
     def score(self, known: Facts) -> Scores:
-        me, deviations = known.index(self.name), centred(known)
-        weights = np.maximum(known.shared_with(me).cosine(deviations), 0)
-        return weighted_opinion(known, deviations, weights, own_mean(known, me, self.outfit.scale))
+        me = known.index(self.name)
+        weights = np.maximum(known.shared_with(me).cosine(known.centred), 0)
+        return weighted_opinion(known, weights, own_mean(known, me, self.outfit.scale))
 
 
 class LinkCF(Device[Forwarding]):
