@@ -9,8 +9,12 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
 import servers
+import smartsan
 from drills.proxy import Proxy
 from servers import wait_until
+from smartsan.model.errors import InputError
+from smartsan.mqtt.bridge import Bridge
+from smartsan.mqtt.broker import listening
 from smartsan.mqtt.messages import read_news
 
 PASSWORD = "a password"
@@ -158,3 +162,18 @@ def test_a_sign_of_life_cancels_a_waiting_last_will():
     will, moved = read_news("a", b"offline", False), read_news("a/position", b"1,2", False)
     assert moved.after(will).fields == {"lat": 1, "lon": 2}
     assert will.after(moved).fields == {"lat": 1, "lon": 2, "state": "offline"}
+
+
+@pytest.mark.parametrize("scheme", ["ssl", "tls", "wss"])
+def test_an_unknown_scheme_is_refused_before_a_password_is_sent(scheme):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        place = f"127.0.0.1:{server.getsockname()[1]}"
+        unused = Bridge(smartsan.Client(f"http://{place}", "none"), "city", print)
+        with (
+            pytest.raises(InputError, match="mqtts:// for TLS"),
+            listening(f"{scheme}://city:secret@{place}", None, unused),
+        ):
+            pass
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()

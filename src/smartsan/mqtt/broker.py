@@ -27,11 +27,13 @@ def listening(broker: str, ca: Path | None, bridge: Bridge) -> Iterator[None]:
     """Hands the bridge every message under its topic, and reconnects when the link breaks."""
     try:
         address = urlsplit(broker if "://" in broker else f"mqtt://{broker}")
-        host, port = address.hostname or "", address.port or _PORTS[address.scheme]
+        # Looked up even beside a port, or ssl://HOST:8883 would get the password in the clear.
+        usual_port = _PORTS[address.scheme]
+        host, port = address.hostname or "", address.port or usual_port
     except (ValueError, KeyError):
         host = ""
     if not host:
-        raise InputError("the broker's address must look like mqtt://localhost:1883")
+        raise InputError("the broker's address must be like mqtt://HOST, or mqtts:// for TLS")
     if not bridge.topic or "#" in bridge.topic or "+" in bridge.topic:
         raise InputError("--topic is the part before an object's id, with no + or #")
     # The broker keeps a session under this name, so a last will waits while the bridge is down.
