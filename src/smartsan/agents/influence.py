@@ -22,6 +22,7 @@ from smartsan.model.announcements import (
 )
 from smartsan.model.records import Note
 from smartsan.model.times import DAY
+from smartsan.model.wording import first_few
 from smartsan.platform import names
 from smartsan.platform.behaviours import Access
 from smartsan.platform.fipa import ADMIN, PRINCIPAL, Action, Failure, Nothing, require
@@ -170,9 +171,7 @@ class InfluenceAgent(Resident):
     def log_step(self, notice: Notice, users: list[str]) -> None:
         said, step = notice.announcement, notice.progress.step
         if users:
-            who = ", ".join(map(self.home.label, users[:3])) + f" and {len(users) - 3} more" * (
-                len(users) > 3
-            )
+            who = first_few([self.home.label(user) for user in users], 3)
             text = f"“{said.text}” reaches {who} at step {step}"
             self.log(
                 "announcement_step", text, id=said.id, step=step, reached=len(users), users=users

@@ -16,6 +16,7 @@ from smartsan.methods.communities.profiles import ENTER, Profiles
 from smartsan.model.communities import CommunitySettings
 from smartsan.model.errors import InputError
 from smartsan.model.times import DAY, iso, parse_duration
+from smartsan.model.wording import counted, first_few
 
 Document = dict[str, Any]
 _ROWS, _MEMBERS, _PICTURED = 40, 12, 5
@@ -132,13 +133,13 @@ def print_communities(document: Document) -> None:
         print("Changes in all:", ", ".join(f"{kind} {count:,}" for kind, count in kinds))
     rows = [
         {"place": row["place"], "size": len(row["members"]), "ips": row.get("ips")}
-        | {"members": _some(row.get("labels", row["members"]))}
+        | {"members": first_few(row.get("labels", row["members"]), _MEMBERS)}
         for row in document["communities"][:_ROWS]
     ]
     print_rows([{key: cell for key, cell in row.items() if cell is not None} for row in rows])
     count = len(document["communities"])
     print(
-        f"{count:,} communit{'y' if count == 1 else 'ies'} at k = {document['k']} and threshold "
+        f"{counted(count, 'community', 'communities')} at k = {document['k']} and threshold "
         f"{document['threshold']:g}, which leaves {document['link_fraction']:.0%} of the links "
         "strong." + f" These are the largest {_ROWS}; --json lists all." * (count > _ROWS)
     )
@@ -159,11 +160,6 @@ def _cell(value: object) -> object:
     if isinstance(value, float):
         return np.format_float_positional(value, 3, trim="-")
     return "-" if value is None else value
-
-
-def _some(members: Sequence[str]) -> str:
-    more = len(members) - _MEMBERS
-    return ", ".join(members[:_MEMBERS]) + f" and {more:,} more" * (more > 0)
 
 
 def _named(members: Iterable[int], names: Sequence[str]) -> list[str]:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from smartsan.cli.connection import DEFAULT_DATA, DataOption, TokenOption, UrlOption
-from smartsan.cli.output import JsonOption, note, print_json
+from smartsan.cli.output import JsonOption, note, print_json, print_table
 from smartsan.model.errors import InputError
+from smartsan.model.wording import counted
 
 if TYPE_CHECKING:
     from smartsan.formats.objects import Feed
@@ -97,7 +98,7 @@ def inject(
     else:
         parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
         skipped = f"; {len(feed.problems):,} skipped" if feed.problems else ""
-        print(f"Injected {_counted(len(feed.objects), 'object')}: {parts}{skipped}")
+        print(f"Injected {counted(len(feed.objects), 'object')}: {parts}{skipped}")
 
 
 def _report(feed: "Feed", skip_bad: bool) -> None:
@@ -119,8 +120,6 @@ def _report(feed: "Feed", skip_bad: bool) -> None:
 
 
 def _preview(feed: "Feed", as_json: bool) -> None:
-    from smartsan.cli.output import print_table
-
     objects = list(feed.objects.values())
     if as_json:
         items = [thing.model_dump(mode="json") for thing in objects]
@@ -131,11 +130,7 @@ def _preview(feed: "Feed", as_json: bool) -> None:
         for x in objects[:10]
     )
     print_table(("id", "name", "lat", "lon", "category", "tags"), rows)
-    print(f"Read {_counted(len(objects), 'object')}, and injected none")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    print(f"Read {counted(len(objects), 'object')}, and injected none")
 
 
 def _position(text: str) -> tuple[float, float]:

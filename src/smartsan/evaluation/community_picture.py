@@ -13,6 +13,7 @@ from smartsan.evaluation.figures import new_figure, save_figure
 from smartsan.methods.arrays import Ints, unpack
 from smartsan.methods.communities.percolation import Members
 from smartsan.model.text import printable
+from smartsan.model.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -81,7 +82,7 @@ def _draw(axes: "Axes", panel: Panel, shown: Ints, xy: np.ndarray, names: Sequen
         axes.annotate(
             name, tuple(xy[node]), (7, 7), textcoords="offset points", size=9, parse_math=False
         )
-    count = f"{len(panel.communities)} communit{'y' if len(panel.communities) == 1 else 'ies'}"
+    count = counted(len(panel.communities), "community", "communities")
     axes.set_title(f"{printable(panel.title)[:50]}: {count}", parse_math=False)
     axes.margins(0.1)
     axes.set(xticks=[], yticks=[])

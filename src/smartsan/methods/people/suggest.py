@@ -12,6 +12,7 @@ from smartsan.methods.people.links import Network, common_neighbours
 from smartsan.methods.people.methods import PEOPLE_METHODS, LinkScore
 from smartsan.methods.spreading import link_matrix
 from smartsan.model.suggestions import SuggestedPerson
+from smartsan.model.wording import counted
 
 _RENEW_AFTER = 0.02
 _QUICK_TO_READ = 50_000
@@ -78,6 +79,6 @@ class PeopleSuggester:
 
 
 def _reasons(ties: int, places: int) -> tuple[str, ...]:
-    found = [f"you have {ties} tie{'s' * (ties > 1)} in common"] * bool(ties)
-    found += [f"you both rated {places} service{'s' * (places > 1)} well"] * bool(places)
+    found = [f"you have {counted(ties, 'tie')} in common"] * bool(ties)
+    found += [f"you both rated {counted(places, 'service')} well"] * bool(places)
     return tuple(found or ["open to new ties"])
