@@ -9,7 +9,7 @@ from itertools import islice
 
 from smartsan.formats.cells import shown
 from smartsan.formats.columns import Column, locate, plain
-from smartsan.formats.headless import first_row
+from smartsan.formats.headerless import first_row
 from smartsan.model.errors import InputError
 
 SPACES = " "

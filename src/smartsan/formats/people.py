@@ -35,7 +35,7 @@ _SHARE = (
 )
 
 
-class _Numbers:
+class _Numbering:
     def __init__(self) -> None:
         self.of: defaultdict[str, int] = defaultdict(count().__next__)
 
@@ -47,7 +47,7 @@ def read_people(
     folder: Path, demographics: Sequence[str] = (), max_rating: float | None = None
 ) -> People:
     """`demographics` names columns of the users' table. `max_rating` is by default the highest."""
-    paths, people = _find(folder), _Numbers()
+    paths, people = _find(folder), _Numbering()
     users = None
     if "users" in paths:
         users = read_table(paths["users"], [_PERSON, LAT.optional(), LON.optional()], others=True)
@@ -62,9 +62,9 @@ def read_people(
     size = len(people.of)
     return People(
         ids=list(people.of),
-        ties=_last_stays(ties, size, size) if len(ties) else None,
+        ties=_matrix_of_latest(ties, size, size) if len(ties) else None,
         positions=_positions(users, check_ins, people),
-        ratings=None if ratings is None else _last_stays(ratings, size, len(ratings)),
+        ratings=None if ratings is None else _matrix_of_latest(ratings, size, len(ratings)),
         demographics=None if users is None else _demographics(users, demographics, size),
         shares=shares,
     )
@@ -87,17 +87,17 @@ def _find(folder: Path) -> dict[str, Path]:
     return paths
 
 
-def _ratings(path: Path, people: _Numbers, highest: float | None) -> NDArray[np.float64]:
+def _ratings(path: Path, people: _Numbering, highest: float | None) -> NDArray[np.float64]:
     ratings = read_ratings(path)
     # A scale that starts below 0, such as -10 to 10, is moved up to start at 0.
     low, high = min(0, ratings.values.min()), ratings.values.max()
     if highest is not None and high > highest:
         raise InputError(f"{path}: holds a rating of {high:g}, above the top of {highest:g}")
     scaled = (ratings.values - low) / ((highest or high) - low or 1)
-    return np.column_stack([people(ratings.users), _Numbers()(ratings.items), scaled])
+    return np.column_stack([people(ratings.users), _Numbering()(ratings.items), scaled])
 
 
-def _ties(paths: Mapping[str, Path], people: _Numbers) -> NDArray[np.float64]:
+def _ties(paths: Mapping[str, Path], people: _Numbering) -> NDArray[np.float64]:
     """Rows of (speaker, listener, the listener's trust). A friendship holds both ways."""
     friends = read_friends(paths["friends"]) if "friends" in paths else []
     ties = [(u, v, np.nan) for pair in friends for u, v in (pair, pair[::-1])]
@@ -106,22 +106,23 @@ def _ties(paths: Mapping[str, Path], people: _Numbers) -> NDArray[np.float64]:
     return np.array([(people.of[u], people.of[v], value) for u, v, value in ties]).reshape(-1, 3)
 
 
-def _shares(path: Path, people: _Numbers) -> NDArray[np.intp]:
+def _shares(path: Path, people: _Numbering) -> NDArray[np.intp]:
     table = read_table(path, _SHARE, positional=[column.name for column in _SHARE])
     ends = people(table.text("sender")), people(table.text("receiver"))
-    return np.column_stack([*ends, _Numbers()(table.text("content"))])
+    return np.column_stack([*ends, _Numbering()(table.text("content"))])
 
 
-def _last_stays(
+def _matrix_of_latest(
     rows: NDArray[np.float64], height: int, width: int
 ) -> "csr_array[np.float64, tuple[int, int]]":
+    """From rows of (row, column, value). Of those for one cell, the last counts."""
     row, column = rows[::-1, :2].astype(np.intp).T
     _, last = np.unique(row * width + column, return_index=True)
     return csr_array((rows[::-1, 2][last], (row[last], column[last])), shape=(height, width))
 
 
 def _positions(
-    users: Table | None, check_ins: CheckIns | None, people: _Numbers
+    users: Table | None, check_ins: CheckIns | None, people: _Numbering
 ) -> NDArray[np.float64]:
     """As the users' table says, or else at the person's last check-in."""
     positions = np.full((len(people.of), 2), np.nan)

@@ -2,9 +2,10 @@
 
 import math
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import chain, compress, count
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +69,7 @@ class Table:
     def codes(self, *names: str) -> tuple[list[str], list[NDArray[np.int64]]]:
         """The distinct values in order of first appearance, and each column as indexes of them."""
         columns = [self.text(name) for name in names]
-        index = _Numbering()
+        index: defaultdict[str, int] = defaultdict(count().__next__)
         in_order = map(index.__getitem__, chain.from_iterable(zip(*columns, strict=True)))
         codes = np.fromiter(in_order, np.int64, len(self) * len(names))
         return list(index), list(codes.reshape(-1, len(names)).T.copy())
@@ -201,12 +202,6 @@ def _refuse_rounded(table: Table) -> None:
             for cell in filter(is_rounded, cells):
                 cause = f"a spreadsheet rounded this to {shown(cell)}; format the column as text"
                 raise table.error(cells.index(cell), f"{table.heading(name)}: {cause}")
-
-
-class _Numbering(dict[str, int]):
-    def __missing__(self, key: str) -> int:
-        number = self[key] = len(self)
-        return number
 
 
 def _plain_numbers(cells: list[str]) -> NDArray[np.float64] | None:
