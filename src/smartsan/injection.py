@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from smartsan.client import Client
-from smartsan.formats.objects import Feed
+from smartsan.formats.objects import CITY_SAMPLE, Feed
 from smartsan.model.base import MAX_BATCH
 from smartsan.model.errors import SocietyError
 from smartsan.model.services import CityObject
 
-_CITY_SAMPLE = 200
 _FEW = 20
 _BATCH_BYTES = 24_000_000
 
@@ -16,7 +15,7 @@ _BATCH_BYTES = 24_000_000
 def listed_for(feed: Feed, client: Client) -> list[CityObject]:
     """The society's objects that `Feed.finish` needs."""
     wanted = feed.ids_to_look_up()
-    page = client.objects(limit=_CITY_SAMPLE)
+    page = client.objects(limit=CITY_SAMPLE)
     items = page["items"]
     while len(wanted) > _FEW and page["items"] and len(items) < page["total"]:
         page = client.objects(limit=MAX_BATCH // 2, offset=len(items))
@@ -24,7 +23,7 @@ def listed_for(feed: Feed, client: Client) -> list[CityObject]:
     listed = [
         CityObject(**{field: item[field] for field in item.keys() & CityObject.model_fields})
         for number, item in enumerate(items)
-        if number < _CITY_SAMPLE or item["id"] in wanted
+        if number < CITY_SAMPLE or item["id"] in wanted
     ]
     for name in sorted(wanted) if len(items) < page["total"] else ():
         try:

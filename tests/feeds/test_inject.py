@@ -67,7 +67,7 @@ def test_row_numbers_of_a_second_file_do_not_replace_the_first(society, inject):
 
 def test_rows_with_no_position_update_listed_objects(society, inject, monkeypatch):
     monkeypatch.setattr(injection, "MAX_BATCH", 2)
-    monkeypatch.setattr(injection, "_CITY_SAMPLE", 1)
+    monkeypatch.setattr(injection, "CITY_SAMPLE", 1)
     rows = (f"pump-{n},Pump,64.1,-21.9" for n in range(5))
     assert inject("\n".join(["id,name,lat,lon", *rows]))["created"] == 5
     assert inject("id,status\npump-3,Out of service\n")["updated"] == 1

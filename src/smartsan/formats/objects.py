@@ -19,6 +19,8 @@ from smartsan.formats.text import read_text
 from smartsan.model.errors import InputError, explain
 from smartsan.model.services import CityObject
 
+CITY_SAMPLE = 200
+"""So many of a society's objects show `Feed.finish` where the city is."""
 _NAMED_PROBLEMS = 5
 
 

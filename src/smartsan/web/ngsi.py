@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from pydantic import ConfigDict, Field
 
-from smartsan.formats.objects import Feed, FeedOptions
+from smartsan.formats.objects import CITY_SAMPLE, Feed, FeedOptions
 from smartsan.formats.text import decode
 from smartsan.model.base import MAX_BATCH, Model, Tag
 from smartsan.model.services import Lease
@@ -20,7 +20,6 @@ from smartsan.web.front import Admin, Caller
 router = APIRouter(prefix="/v1", tags=["feeds"])
 
 _MOST_NAMED = 1000
-_CITY_SAMPLE = 200
 # An update is read, merged and written, so two at once for one object would lose a field.
 _one_at_a_time = asyncio.Lock()
 
@@ -104,7 +103,7 @@ async def _store(feed: Feed, caller: Caller, skip_bad: bool, force: bool) -> Inj
     async with _one_at_a_time:
         listed = caller.view[OBJECT]
         known = [listed[name] for name in feed.ids_to_look_up() if name in listed]
-        feed.finish([*known, *islice(listed.values(), _CITY_SAMPLE)], force)
+        feed.finish([*known, *islice(listed.values(), CITY_SAMPLE)], force)
         if feed.problems and not (skip_bad and feed.objects):
             raise feed.refusal()
         if len(feed.objects) > MAX_BATCH:
