@@ -1,6 +1,5 @@
 """`smartsan influence`: ties, rankings and spreading, on a graph file or a folder of tables."""
 
-from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from smartsan.cli import announce
+from smartsan.cli.influence_report import described, node_row, print_rankings, print_rows
 from smartsan.cli.output import JsonOption, note, print_json, print_table
 from smartsan.model.errors import InputError
 
@@ -21,7 +21,7 @@ app.add_typer(announce.app)
 SHOWN_ROWS = 100
 
 
-class Model(StrEnum):
+class Spreading(StrEnum):
     diffusion = "diffusion"
     cascade = "cascade"
     threshold = "threshold"
@@ -62,11 +62,11 @@ def rank(
 
     graph = _read(path, directed)
     best = soc_node_rank(graph, count_shared=count_shared, top=top)
-    rows = [_named(graph, node) | {"score": score} for node, score in best.items()]
+    rows = [node_row(graph, node) | {"score": score} for node, score in best.items()]
     if json:
         print_json({"ranking": rows, "directed": graph.directed is not False})
     else:
-        _print_rows([{"rank": i, **row} for i, row in enumerate(rows, 1)], _described(graph))
+        print_rows([{"rank": i, **row} for i, row in enumerate(rows, 1)], described(graph))
 
 
 @app.command()
@@ -76,7 +76,9 @@ def spread(
     top: Annotated[int | None, typer.Option(min=1, help="Start from the K best-ranked.")] = None,
     rat1: Annotated[float, typer.Option(min=0, max=1, help="The threshold at step 2.")] = 0.4,
     rat2: Annotated[float, typer.Option(min=0, max=1, help="The threshold after it.")] = 0.5,
-    model: Annotated[Model, typer.Option(help="The paper's, or a baseline.")] = Model.diffusion,
+    model: Annotated[
+        Spreading, typer.Option(help="The paper's, or a baseline.")
+    ] = Spreading.diffusion,
     probability: Annotated[
         float | None, typer.Option(min=0, max=1, help="For cascade: one chance for every edge.")
     ] = None,
@@ -90,7 +92,7 @@ def spread(
     """Spread a piece of news from some seeds, and list who gets it at which step."""
     if (seeds is None) == (top is None):
         raise InputError("give either --seeds A,B or --top K")
-    if probability is not None and model != Model.cascade:
+    if probability is not None and model != Spreading.cascade:
         raise InputError("--probability belongs to --model cascade")
     from smartsan.methods import influence
 
@@ -102,22 +104,22 @@ def spread(
         else _seeds(graph, seeds, path)
     )
     result = {
-        Model.diffusion: lambda: influence.diffuse(network, first, rat1, rat2, steps),
-        Model.cascade: lambda: influence.independent_cascade(
+        Spreading.diffusion: lambda: influence.diffuse(network, first, rat1, rat2, steps),
+        Spreading.cascade: lambda: influence.independent_cascade(
             network, first, probability, seed, steps
         ),
-        Model.threshold: lambda: influence.linear_threshold(network, first, None, seed, steps),
-        Model.flood: lambda: influence.flood(network, first, steps),
+        Spreading.threshold: lambda: influence.linear_threshold(network, first, None, seed, steps),
+        Spreading.flood: lambda: influence.flood(network, first, steps),
     }[model]()
     if plot:
         from smartsan.evaluation.influence_plots import plot_steps
 
         plot_steps(plot, {model: result.by_step().tolist()})
-    rows = [_named(graph, node) | {"step": step, "probability": p} for node, step, p in result]
+    rows = [node_row(graph, node) | {"step": step, "probability": p} for node, step, p in result]
     if json:
         print_json({"reached": rows, "nodes": len(graph.ids), "messages": result.messages})
         return
-    _print_rows(rows[:SHOWN_ROWS])
+    print_rows(rows[:SHOWN_ROWS])
     more = f" These are the first {SHOWN_ROWS}; --json lists all." * (len(rows) > SHOWN_ROWS)
     print(f"Reached {len(rows):,} of {len(graph.ids):,} with {result.messages:,} messages.{more}")
 
@@ -152,7 +154,7 @@ def compare(
     if json:
         print_json({"rankings": best, "similarity": {n: c[:top] for n, c in curves.items()}})
     else:
-        _print_rankings(best, {n: c[:top][-1] for n, c in curves.items()}, _described(graph))
+        print_rankings(best, {n: c[:top][-1] for n, c in curves.items()}, described(graph))
 
 
 @app.command()
@@ -184,10 +186,10 @@ def sweep(
         print_json(vars(result))
         return
     timelines = ((name, " ".join(map(str, line[:20]))) for name, line in result.by_step.items())
-    print_table(["thresholds", "reached by step"], timelines, _described(graph))
+    print_table(["thresholds", "reached by step"], timelines, described(graph))
     by_seeds = zip(result.seed_counts, *result.by_seeds.values(), strict=True)
     print_table(["seeds", *result.by_seeds], by_seeds)
-    _print_rows(result.models)
+    print_rows(result.models)
 
 
 @app.command()
@@ -231,7 +233,7 @@ def ties(
         counts = {"people": len(graph.ids), "ties": len(graph.source), "notes": influence.notes}
         print_json(counts | {"weights": influence.weights, "top": best, "precision": precision})
         return
-    _print_rankings(best, precision, _described(graph))
+    print_rankings(best, precision, described(graph))
     print("Weights:", ", ".join(f"{name} {w:.2f}" for name, w in influence.weights.items()))
 
 
@@ -282,27 +284,3 @@ def _seeds(graph: "Graph[str]", text: str, path: Path) -> list[str]:
     if not seeds:
         raise InputError("--seeds names nobody")
     return seeds
-
-
-def _named(graph: "Graph[str]", node: str) -> dict[str, object]:
-    return {"id": node, "label": graph.labels.get(node, "")} if graph.labels else {"id": node}
-
-
-def _described(graph: "Graph[str]") -> str:
-    kind = "undirected" if graph.directed is False else "directed"
-    return f"{len(graph.ids):,} nodes, {len(graph.source):,} {kind} edges"
-
-
-def _print_rows(rows: Sequence[Mapping[str, object]], title: str = "") -> None:
-    cells = (
-        [f"{round(v, 4):.12g}" if isinstance(v, float) else v for v in row.values()] for row in rows
-    )
-    if title:
-        print(title)
-    print_table(list(rows[0]), cells)
-
-
-def _print_rankings(best: dict[str, list[str]], likeness: dict[str, float], title: str) -> None:
-    rows = [[rank, *ids] for rank, ids in enumerate(zip(*best.values(), strict=True), 1)]
-    last = [f"F({len(rows)})", *(f"{likeness[n]:.2f}" if n in likeness else "" for n in best)]
-    print_table(["rank", *best], [*rows, last], title)
