@@ -37,6 +37,9 @@ x-domain: &domain
 x-society: &society
   <<: *domain
   SMARTSAN_EMPTY: ${SMARTSAN_EMPTY:-false}
+  SMARTSAN_SCENARIO: ${SMARTSAN_SCENARIO:-}
+  SMARTSAN_CORS_ORIGIN: ${SMARTSAN_CORS_ORIGIN:-}
+  SMARTSAN_PUBLIC_URL: ${SMARTSAN_PUBLIC_URL:-http://127.0.0.1:${SMARTSAN_HTTP_PORT:-8080}}
   SMARTSAN_XMPP_CA: /trust/xmpp.crt
 
 x-single-host: &single-host

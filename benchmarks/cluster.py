@@ -14,7 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from drills.compose import Compose, docker
-from drills.stream import Stream, account_of, is_ready
+from drills.stream import Stream, is_ready
 from servers import wait_until
 from smartsan import Client
 from smartsan.cli.output import note, print_table
@@ -97,7 +97,7 @@ def drill(compose, society, stream, quick):
     agents = compose.containers("cluster-agents")[0]["Id"]
     account = docker("exec", agents, "cat", "/tmp/account").strip()
     everyone = stream.writers
-    the_rest = [writer for writer in everyone if account_of(writer.user, HOSTS) != account]
+    the_rest = [writer for writer in everyone if writer.account != account]
     steps = [
         ("kill xmpp-1", stopped(compose, "xmpp-1"), 10, everyone),
         ("cut off an agents host", cut_off(compose, "cluster-agents"), 30, the_rest),

@@ -2,7 +2,7 @@
 
 It counts the acknowledged writes that were lost or counted twice, and times each recovery beside
 two stock SPADE agents under the same faults. It exits 1 if anything was lost. It needs Prosody and
-PostgreSQL installed. The full form makes at least 50 kills on each store, in about ten minutes.
+PostgreSQL installed. The full form makes at least 50 kills on each store.
 """
 
 import argparse

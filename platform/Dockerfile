@@ -16,8 +16,9 @@ RUN mkdir -p src/smartsan && touch README.md src/smartsan/__init__.py \
     && venv/bin/pip install --no-cache-dir -c constraints.txt -e '.[gis,mqtt,postgres]'
 
 COPY platform/start-host platform/host-is-ready /usr/local/bin/
+COPY config config
 COPY src src
-RUN chmod -R a+rX src /usr/local/bin && python3 -m compileall -q src
+RUN chmod -R a+rX config src /usr/local/bin && python3 -m compileall -q src
 
 ENV PATH=/opt/smartsan/venv/bin:$PATH PYTHONUNBUFFERED=1 SMARTSAN_DATA=/data SMARTSAN_BIND=0.0.0.0
 USER smartsan

@@ -1,13 +1,12 @@
 """A steady stream of writes through every front to every agents host, and its audit."""
 
-import itertools
 import json
 import time
 from collections import Counter, defaultdict
 
 import httpx
 
-from drills.writer import PATIENCE_S, Writer, seconds
+from drills.writer import PATIENCE_S, Writer, name_on, seconds
 from servers import wait_until
 from smartsan.model.base import MAX_BATCH
 from smartsan.platform import names
@@ -20,17 +19,12 @@ def is_ready(url):
         return False
 
 
-def account_of(user, hosts):
-    return names.usual_account(names.recommender(user), hosts)
-
-
 class Stream:
     def __init__(self, urls, token, hosts, seed):
         self.urls = urls
-        users = (f"writer{number}" for number in itertools.count())
         self.writers = [
-            Writer(next(u for u in users if account_of(u, hosts) == account), url, token, seed)
-            for url in urls
+            Writer(name_on(account, hosts, f"writer{front}"), hosts, url, token, seed)
+            for front, url in enumerate(urls)
             for account in map(names.agents_account, range(hosts))
         ]
 

@@ -9,17 +9,30 @@ from datetime import datetime
 
 import httpx
 
+from smartsan.platform import names
+
 PAUSE_S = 0.05
 PATIENCE_S = 120
 LAT, LON = 47.8, 13.04
 LONG_AGO = 1_600_000_000
 
 
+def account_of(user, hosts):
+    return names.usual_account(names.recommender(user), hosts)
+
+
+def name_on(account, hosts, stem):
+    """An id whose agents live on that host."""
+    candidates = (f"{stem}.{number}" for number in itertools.count())
+    return next(name for name in candidates if account_of(name, hosts) == account)
+
+
 class Writer(threading.Thread):
     """Every write is read back at once, mostly from the agents host that holds the user."""
 
-    def __init__(self, user, url, token, seed):
+    def __init__(self, user, hosts, url, token, seed):
         super().__init__(daemon=True)
+        self.hosts, self.account = hosts, account_of(user, hosts)
         self.user, self.path = user, f"/v1/users/{user}"
         self.http = httpx.Client(
             base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=60, verify=False
@@ -121,7 +134,7 @@ class Writer(threading.Thread):
             self.write("DELETE", f"{route}/{name}", also=404)
             known[name] = False
         else:
-            name = f"{self.user}-{number}"
+            name = name_on(self.account, self.hosts, f"{self.user}-{number}")
             self.write("PUT", f"{route}/{name}", position and position | {"category": name})
             known[name] = True
         return name
