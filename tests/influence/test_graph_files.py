@@ -130,3 +130,13 @@ def test_what_networkx_holds_or_writes_is_read_the_same(kind, weighted):
 def test_ids_that_look_like_headings_are_an_edge(tmp_path):
     assert len(read(tmp_path, "user1,user2\nuser2,user3\nuser3,user4\n").source) == 3
     assert edges(read(tmp_path, "user1,user2\nann,bob\n")) == [("ann", "bob", 1)]
+
+
+@pytest.mark.parametrize(
+    ("header", "absent"), [("target,weight", "source"), ("From;Weight", "target")]
+)
+def test_a_header_that_lacks_an_end_is_not_read_as_an_edge(tmp_path, header, absent):
+    separator = ";" if ";" in header else ","
+    (tmp_path / "edges.csv").write_text(f"{header}\nben{separator}0.8\ndan{separator}0.5\n")
+    with pytest.raises(InputError, match=f"line 1: no column for '{absent}'"):
+        read_graph(tmp_path / "edges.csv")

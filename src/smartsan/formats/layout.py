@@ -74,7 +74,7 @@ def find_layout(
     found = Layout(separator, rows.get(first, []), {}, first + 1)
     places = {name: index for index, name in enumerate(positional) if name}
     start = first_row(rows, columns, places, separator == SPACES) if positional else None
-    if start is not None:
+    if start is not None and not _is_all_headings(rows[start], columns):
         # What stands above the rows and is as wide may be a header that names another order.
         header = next((rows[n] for n in rows if n < start and len(rows[n]) == width), [])
         named = locate(columns, header)
@@ -90,6 +90,11 @@ def find_layout(
         f"{source}, line {found.skip}: no column for {absent.name!r} among "
         f"{', '.join(map(shown, found.header[:12])) or 'the headings'}{advice}"
     )
+
+
+def _is_all_headings(cells: list[str], columns: Sequence[Column]) -> bool:
+    """`target,weight` is a header that lacks a column, and no edge between two nodes."""
+    return len(locate(columns, cells)) == len(cells) > 1
 
 
 def _is_comment(line: str) -> bool:
