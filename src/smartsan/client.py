@@ -1,5 +1,6 @@
 """The HTTP API in a few typed calls."""
 
+import json
 import os
 import secrets
 import time
@@ -41,14 +42,22 @@ class Client:
     ) -> None:
         folder = Path(data or os.environ.get("SMARTSAN_DATA", ".smartsan"))
         self.url = url or os.environ.get("SMARTSAN_URL") or _read(folder / "url") or DEFAULT_URL
-        found = token or os.environ.get("SMARTSAN_TOKEN") or _read(folder / "admin-token")
+        try:
+            address = httpx.URL(self.url)
+        except httpx.InvalidURL:
+            address = httpx.URL()
+        if address.scheme not in ("http", "https") or not address.host:
+            raise InputError(f"the society's address must look like {DEFAULT_URL}")
+        local = address.host in ("127.0.0.1", "localhost", "::1")
+        found = token or os.environ.get("SMARTSAN_TOKEN")
+        if not found and not local and self.url != _read(folder / "url"):
+            raise InputError(f"{self.url} needs a token: give --token or SMARTSAN_TOKEN")
+        found = found or _read(folder / "admin-token")
         if not found:
             raise InputError(
                 f"no society has run in {folder}; start one with `smartsan up`, or give its folder"
                 " (--data), or its address and a token (SMARTSAN_URL, SMARTSAN_TOKEN)"
             )
-        if not self.url.startswith(("http://", "https://")):
-            raise InputError(f"the society's address must look like {DEFAULT_URL}")
         if not (found.isascii() and found.strip().isprintable()):
             raise InputError("the token holds characters that no token has")
         self.token, self.patience = found.strip(), patience
@@ -56,8 +65,8 @@ class Client:
             base_url=self.url,
             headers={"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"},
             timeout=60,
-            verify=self.url.startswith("https://"),  # loading certificates is most of the start-up
-            trust_env=httpx.URL(self.url).host not in ("127.0.0.1", "localhost", "::1"),
+            verify=address.scheme == "https",  # loading certificates is most of the start-up
+            trust_env=not local,
         )
 
     def __enter__(self) -> Self:
@@ -68,21 +77,24 @@ class Client:
 
     def request(self, method: str, path: str, body: Any = None, /, **query: Any) -> Any:
         """Any route. The answer's JSON, or None if it has none."""
-        content = body if body is None or isinstance(body, bytes) else orjson.dumps(body)
+        content = body if body is None or isinstance(body, bytes) else _json(body)
         params = {key: value for key, value in query.items() if value is not None}
-        started = time.monotonic()
+        started, tried = time.monotonic(), False
         while True:
             patience = self.patience
             try:
                 response = self.http.request(method, path, content=content, params=params)
                 if response.is_success:
                     return orjson.loads(response.content) if response.content else None
+                if tried and (method, response.status_code) == ("DELETE", 404):
+                    return None  # the earlier try went through
                 error = _refusal(response)
             except httpx.TransportError as cause:
                 error = SocietyError(503, f"no society answers at {self.url}: {cause}")
                 patience = min(patience, 2) if isinstance(cause, httpx.ConnectError) else patience
             if error.status not in (429, 503) or time.monotonic() - started >= patience:
                 raise error
+            tried = True
             time.sleep(0.25)
 
     def put_object(self, id: str, lat: float, lon: float, **fields: Any) -> str | None:
@@ -141,7 +153,7 @@ class Client:
     def feedback(self, feedback: Iterable[Feedback | Mapping[str, Any]]) -> dict[str, int]:
         """Those without an id get one here, so that trying again cannot count them twice."""
         given = (one.model_dump() if isinstance(one, Feedback) else one for one in feedback)
-        body = [{**one, "id": one.get("id") or secrets.token_hex(10)} for one in given]
+        body = [{**one, "id": _or_new(one.get("id"))} for one in given]
         return dict(self.request("POST", "/v1/feedback", body))
 
     def rate(self, user: str, service: str, rating: float | None = None) -> None:
@@ -173,6 +185,18 @@ class Client:
                     yield from (orjson.loads(x[6:]) for x in lines if x.startswith(b"data: "))
         except httpx.TransportError as cause:
             raise SocietyError(503, f"no society answers at {self.url}: {cause}") from None
+
+
+def _or_new(given: object) -> object:
+    return secrets.token_hex(10) if given is None else given
+
+
+def _json(body: Any) -> bytes:
+    """NumPy's numbers, as pandas gives them, count as numbers. NaN is refused."""
+    try:
+        return json.dumps(body, allow_nan=False, default=lambda value: value.item()).encode()
+    except (ValueError, AttributeError, TypeError) as error:
+        raise InputError(f"this cannot be sent as JSON: {error}") from None
 
 
 def _read(file: Path) -> str | None:

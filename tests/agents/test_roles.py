@@ -5,6 +5,8 @@ import contextlib
 import functools
 from collections import Counter
 
+import pytest
+
 from smartsan.agents.ontology import RECOMMEND
 from smartsan.iot_sim.simulation import in_virtual_time, society_in_memory
 from smartsan.model.feedback import Feedback
@@ -14,6 +16,7 @@ from smartsan.model.scenario import Scenario
 from smartsan.model.services import CityObject
 from smartsan.model.users import Trust
 from smartsan.platform import ontology, records
+from smartsan.platform.fipa import Failure
 from smartsan.platform.ontology import Feedbacks, Move, ObjectChange, Register, UserEntry, Whose
 from smartsan.platform.role import Role
 
@@ -187,3 +190,32 @@ async def test_a_service_of_a_user_is_recommended_and_logged_by_the_device():
         (item,) = logged[0]["items"]
         assert (item["id"], item["lat"], item["distance_m"]) == ("tour", None, None)
         assert item["reasons"]
+
+
+@virtual
+async def test_only_the_admin_hands_on_a_withdrawn_services_id():
+    async with town() as t:
+        await asyncio.gather(t.place("kiosk", lease_s=5), t.add("eve"))
+        await asyncio.sleep(6)
+        taking = Register(user=UserEntry(id="eve", services=[{"id": "kiosk"}]))
+        with pytest.raises(Failure, match="belongs to another provider"):
+            await t.ask("ams", ontology.AMS_REGISTER, taking, "user:eve")
+        back = ontology.Objects([CityObject(id="kiosk", lease_s=5, **HERE)])
+        assert (await t.ask("df", ontology.DF_REGISTER, back, "object:kiosk")).created == 1
+        await asyncio.sleep(6)
+        await t.ask("ams", ontology.AMS_REGISTER, taking, "admin")
+        assert t.host.view.providers["kiosk"] == "user:eve"
+
+
+@virtual
+async def test_a_walk_in_small_steps_brings_new_advice_and_the_log_blurs_where():
+    async with town() as t:
+        await asyncio.gather(*(t.place(str(n), lat=47.8 + n / 1000) for n in range(40)))
+        await t.add("a", **HERE)
+        for step in range(70):
+            await t.ask("df", ontology.MOVE, Move(user="a", lat=47.8 + step / 2000, lon=13.04))
+            await asyncio.sleep(40)
+        logged = [event for event in t.events if event["event"] == "recommendation"]
+        assert int(logged[-1]["items"][0]["id"]) > 30
+        assert {item["distance_m"] % 250 for event in logged for item in event["items"]} == {0}
+        assert "m away" not in str(logged)

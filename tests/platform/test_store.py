@@ -24,7 +24,7 @@ from smartsan.platform.ontology import Feedbacks, Notes, Objects, Register, User
 from smartsan.platform.records import FEEDBACK, KINDS, OBJECT
 from smartsan.platform.role import Role
 from smartsan.platform.services import start_services
-from smartsan.platform.store import Store
+from smartsan.platform.store import InUse, Store
 from smartsan.platform.view import View
 
 ODD = "Zoë \0 <b>&😀/" + "\x01" * 200
@@ -56,10 +56,10 @@ class Platform(Role):
 
 
 @contextlib.asynccontextmanager
-async def platform(url):
+async def platform(url, ahead=0):
     store = Store(url)
     database.migrate(store.engine)
-    host = Host("platform", View(EventLog(time.time), store))
+    host = Host("platform", View(EventLog(time.time), store, lambda: time.time() + ahead))
     await host.view.catch_up()
     ledger = Ledger(host)
     writer = asyncio.create_task(ledger.run())
@@ -190,3 +190,46 @@ async def test_a_second_writer_cannot_overwrite_the_first(url):
             await two.put_objects("second")
         await two.put_objects("second")
         assert set(two.host.view[OBJECT]) == {"first", "second"}
+
+
+async def test_a_lease_that_ended_while_the_platform_was_down_gets_another_term(tmp_path):
+    url = f"sqlite:///{tmp_path}/store.db"
+    async with platform(url, ahead=-1000) as agent:
+        await agent.put_objects("sensor", lease_s=100)
+    async with platform(url) as again:
+        await asyncio.sleep(0.2)
+        assert await again.ask("df", ontology.DF_MODIFY, ontology.ObjectChange(id="sensor"))
+
+
+async def test_a_reader_delays_the_wiping_of_an_erased_user_but_not_the_writer(tmp_path):
+    def on_disk():
+        return any(b"erased-person" in file.read_bytes() for file in tmp_path.glob("store.db*"))
+
+    async with platform(url := f"sqlite:///{tmp_path}/store.db") as agent:
+        await agent.put_user("erased-person")
+        with database.connect(url).begin() as reader:
+            reader.execute(sa.text("SELECT * FROM records"))
+            await agent.delete("user:erased-person")
+        agent.host.view.store.hold()
+        assert not on_disk()
+
+
+def test_one_database_has_one_platform():
+    with servers.postgres() as server:
+        first, second = Store(server.url), Store(server.url)
+        database.migrate(first.engine)
+        first.hold()
+        with pytest.raises(InUse):
+            second.hold()
+
+
+def test_an_import_keeps_feedback_without_ids_and_refuses_repeats():
+    header, visit = (
+        b'{"format":"smartsan","version":1,"scenario":null}',
+        b'"user":"a","service":"s"',
+    )
+    line = b'{"kind":"feedback","record":{%b}}'
+    _, changes = read_archive(iter([header, line % visit, line % visit, b'{"records":2}']), "file")
+    assert len({change.key for change in changes}) == 2
+    with pytest.raises(InputError, match="line 3 repeats"):
+        read_archive(iter([header, *[line % (visit + b',"id":"1"')] * 2]), "file")

@@ -1,14 +1,19 @@
 """Limits, bad input and tokens, over HTTP."""
 
+import contextlib
 import itertools
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
+from servers import wait_until
+from smartsan import Client, InputError
 from smartsan.model.base import MAX_BATCH
 from smartsan.platform import rate
 from smartsan.platform.fipa import ADMIN, Failure
+from smartsan.web.guard import MEMBER_AT_ONCE
 
 
 @pytest.mark.parametrize(
@@ -125,3 +130,29 @@ def test_events_stream_from_all_hosts_and_metrics_count_them(society):
 def test_other_sites_pages_are_not_let_in_by_default(society):
     answer = society.http().get("/v1/me", headers={"Origin": "http://localhost:1"})
     assert "access-control-allow-origin" not in answer.headers
+
+
+def test_a_tokens_unfinished_requests_hold_up_nobody_else(society):
+    token = society.client.put_user("stalling")
+    head = f"Host: x\r\nAuthorization: Bearer {token}\r\nContent-Length: 9"
+    with contextlib.ExitStack() as stack:
+        for _ in range(MEMBER_AT_ONCE + 5):
+            raw = stack.enter_context(socket.create_connection(("127.0.0.1", society.port)))
+            raw.sendall(f"PUT /v1/users/stalling HTTP/1.1\r\n{head}\r\n\r\n".encode())
+        wait_until(lambda: society.http(token).get("/v1/me").status_code == 429, "a refusal")
+        assert society.http().get("/v1/me").status_code == 200
+    wait_until(lambda: society.http(token).get("/v1/me").status_code == 200, "room again")
+
+
+def test_the_client_sends_what_it_was_given_or_says_why_not(society):
+    client = society.client
+    client.put_object("typed", np.float32(-75), np.int64(75))
+    client.put_user("typed")
+    visit = [{"id": 0, "user": "typed", "service": "typed"}]
+    assert [client.feedback(visit)["accepted"] for _ in range(2)] == [1, 0]
+    with pytest.raises(InputError, match="JSON"):
+        client.rate("typed", "typed", float("nan"))
+    with pytest.raises(InputError, match="must look like"):
+        Client("http://localhost:80a", "token")
+    with pytest.raises(InputError, match="needs a token"):
+        Client("http://elsewhere.invalid", data=society.data)

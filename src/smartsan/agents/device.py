@@ -1,5 +1,8 @@
 """The device agent d_u: builds its user's profile, sends it to the DF, and receives advice."""
 
+import math
+import re
+
 from smartsan.agents import ontology
 from smartsan.agents.ontology import Advice
 from smartsan.agents.residence import Resident
@@ -12,6 +15,8 @@ from smartsan.platform.ontology import PROFILE
 from smartsan.platform.spade_internals import Envelope
 
 PROFILE_HISTORY = 200
+BLUR_M = 250
+_DISTANCE = re.compile(r"[\d.,]+ k?m away")
 
 
 class Device(Resident):
@@ -52,10 +57,23 @@ class Device(Resident):
         """Log recommendations, whichever method made them."""
         if not items:
             return
+        if not self.home.scenario.city.simulated:
+            items = [_blurred(item) for item in items]
         best, rest = items[0], ", ".join(item.name for item in items[1:3])
         text = f"{self.home.label(self.id)} is recommended {best.name}"
-        if best.distance_m is not None:
-            text += f" ({best.distance_m:,.0f} m)"
         text += f": {'; '.join(best.reasons[:2])}" + f". Also {rest}" * bool(rest)
         listed = [item.__dict__ for item in items]
         self.log("recommendation", text, user=self.id, method=method, items=listed)
+
+
+def _blurred(item: Recommendation) -> Recommendation:
+    """Logs get collected, and three exact distances would say just where a real person is."""
+    metres = BLUR_M * math.ceil((item.distance_m or 1) / BLUR_M)
+    return item.model_copy(
+        update={
+            "distance_m": None if item.distance_m is None else metres,
+            "reasons": tuple(_DISTANCE.sub(f"within {metres:,} m", why) for why in item.reasons),
+            "score": round(item.score, 1),
+            "contributions": (),
+        }
+    )

@@ -100,18 +100,20 @@ class Population:
                 admin.reviewing.hurry()
 
     def _moved(self, old: Any, new: Any) -> None:
-        if new is None or (old is not None and not self._went_far(old, new)):
+        if new is None:
             return
-        self._reconsider(user_owner(new.user))
+        for social in self._local(Social, names.social(user_owner(new.user))):
+            if self._went_far(social.searched_at, new):
+                social.searching.hurry()
+        if self._went_far(old, new):
+            self._reconsider(user_owner(new.user))
         if self.view.home_of(names.device(new.user)) != names.IOT_SIM:  # those ask for themselves
             for recommender in self._local(Recommender, names.recommender(new.user)):
                 recommender.note_move()
 
     def _went_far(self, old: Any, new: Any) -> bool:
-        """Smaller steps add up too, and the slower reviews see to those."""
-        return (
-            distance_m(old.lat, old.lon, new.lat, new.lon) > self.home.scenario.groups.reach_m / 10
-        )
+        far = self.home.scenario.groups.reach_m / 10
+        return old is None or distance_m(old.lat, old.lon, new.lat, new.lon) > far
 
     def _trust_changed(self, _: Any, trust: Any) -> None:
         self._reconsider(user_owner(trust.user))

@@ -10,6 +10,7 @@ from smartsan.agents.review import Review
 from smartsan.methods.groups import Join, found_group, plan
 from smartsan.model.groups import Group
 from smartsan.model.owners import split_owner, user_owner
+from smartsan.model.positions import Position
 from smartsan.platform import names
 from smartsan.platform.behaviours import Access
 from smartsan.platform.fipa import NOTHING, Failure, Nothing
@@ -26,6 +27,7 @@ class Social(Resident):
 
     async def setup(self) -> None:
         self.owner = names.owner_of(self.name) or ""
+        self.searched_at: Position | None = None
         self.avoided: dict[str, tuple[float, int]] = {}
         self.searching = Review(self, self.look_for_groups, self.slowest)
         self.serve(ontology.DISMISS, self.be_dismissed)
@@ -54,6 +56,7 @@ class Social(Resident):
 
     async def nearby_groups(self) -> list[Group]:
         settings, position = self.home.scenario.groups, self.home.city.position(self.owner)
+        self.searched_at = position
         if position is None or not self.home.city.groups:
             return []
         near = Near(

@@ -20,10 +20,12 @@ ALWAYS = ("message", "ready", "finished")
 
 def write(line: bytes) -> None:
     try:
-        sys.stdout.buffer.write(line)
-        sys.stdout.buffer.flush()
+        while line:
+            line = line[os.write(1, line) :]
     except BrokenPipeError:  # as in `smartsan simulate | head`; children stop with this process
         os._exit(0)
+    except OSError:  # a full disk loses log lines, but must not end the society
+        pass
 
 
 def json_lines(event: Event) -> None:

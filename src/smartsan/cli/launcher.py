@@ -39,7 +39,8 @@ class Launcher:
         self.duration, loop = duration, asyncio.get_running_loop()
         self.ended: asyncio.Future[int] = loop.create_future()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            loop.add_signal_handler(number, self.end, 0)
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                loop.add_signal_handler(number, self.end, 0)
         keepers = [loop.create_task(self.keep(name)) for name in self.commands]
         for keeper in keepers:
             keeper.add_done_callback(lambda _: self.end(1))
@@ -103,7 +104,8 @@ class Launcher:
     def complain(self, line: bytes) -> None:
         """Bad input stops every host, and once is enough to say so."""
         if not (self.refused and line.startswith(b"smartsan: ")):
-            print(line.decode(errors="replace"), end="", file=sys.stderr, flush=True)
+            with contextlib.suppress(OSError):
+                os.write(2, line)
         self.refused |= line.startswith(b"smartsan: ")
 
     def server_is_starting(self, line: bytes) -> bool:

@@ -66,6 +66,7 @@ class SimulatedCity(Resident):
         self.people = {
             p.id: p for p in generate_people(places, scenario.city.people, scenario.seed)
         }
+        self.setting_clock = asyncio.Lock()
         home.equip(Device, self.bring_to_life)
         home.equip(IoTObject, self.switch_on)
         home.singletons.append(lambda _: self)
@@ -94,15 +95,18 @@ class SimulatedCity(Resident):
         elif not self.timeline.running:
             stopped = min(self.timeline.now(), clock.city + CLOCK_SAVED_EVERY * clock.speed)
             await self.set_clock(stopped, None)
-        elif clock.speed:
-            await self.set_clock(self.timeline.now(), clock.speed)
+        else:
+            async with self.setting_clock:
+                if speed := self.home.view[CLOCK][""].speed:
+                    await self.set_clock(self.timeline.now(), speed)
         self.timeline.run()
         return CLOCK_SAVED_EVERY
 
     async def set_pace(self, pace: Pace, request: Envelope) -> Clock:
         if not self.timeline.running:
             raise Failure("busy", "the city is still being populated")
-        return await self.set_clock(self.timeline.now(), pace.speed)
+        async with self.setting_clock:
+            return await self.set_clock(self.timeline.now(), pace.speed)
 
     async def set_clock(self, city: float, speed: float | None) -> Clock:
         speed = self.home.scenario.city.speed if speed is None else speed

@@ -1,7 +1,5 @@
 """A simulated person's day, as a behaviour of their device: ask, choose, walk, stay, rate."""
 
-import secrets
-
 from smartsan.agents.device import Device
 from smartsan.agents.ontology import RECOMMEND
 from smartsan.iot_sim.happenings import head_for
@@ -73,7 +71,7 @@ class Outings:
             place = max(self.random.choices(self.places, k=NOTICED), key=self.attraction)
             service, lat, lon = place.offered()[0].id, place.lat, place.lon
         head_for(device, service)
-        self.visit = Feedback(id=secrets.token_hex(8), user=person.id, service=service)
+        self.visit = Feedback(id=f"{self.timeline.now():.3f}", user=person.id, service=service)
         if (
             known := device.home.city.service(service)
         ) and self.random.random() < self.settings.rate:

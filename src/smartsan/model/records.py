@@ -24,6 +24,15 @@ class Lease(Model):
     holder: Literal["ams", "df"]
     owner: str
     expires: Instant
+    seconds: float
+
+
+class Claim(Model):
+    """Who last provided a service that is gone, so that nobody else inherits its ratings. Both
+    are digests, since this outlives its owner."""
+
+    service: str
+    owner: str
 
 
 class Whereabouts(Model):

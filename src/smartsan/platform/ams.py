@@ -55,9 +55,9 @@ class AMS(Keeper):
             if known is None and principal == owner:
                 raise Failure("unauthorized", "this token's owner was deleted")
             if body.user:
-                outcome = _put_user(transaction, body.user)
+                outcome = _put_user(transaction, body.user, principal)
             elif body.object:
-                outcome = writes.list_object(transaction, body.object)
+                outcome = writes.list_object(transaction, body.object, principal)
             first = Registration(owner=owner, token_hash=token and token_hash(token))
             registration = known or first
             if home is not None:
@@ -127,12 +127,12 @@ class AMS(Keeper):
         return Addresses(total=len(owners), items=items)
 
 
-def _put_user(transaction: Transaction, entry: UserEntry) -> writes.Outcome:
+def _put_user(transaction: Transaction, entry: UserEntry, principal: str | None) -> writes.Outcome:
     given = {field: getattr(entry, field) for field in entry.model_fields_set - {"lat", "lon"}}
     user = transaction.get(USER, entry.id) or User(id=entry.id)
     if "interests" in given and given["interests"] != user.interests:
         transaction.remove(PROFILE, entry.id)  # it was built from the old interests
-    outcome = writes.put_provider(transaction, user.model_copy(update=given))
+    outcome = writes.put_provider(transaction, user.model_copy(update=given), principal)
     if entry.lat is not None and entry.lon is not None:
         writes.move_user(transaction, entry.id, Position(lat=entry.lat, lon=entry.lon))
     return outcome
@@ -154,5 +154,6 @@ def _deregister(owner: str, transaction: Transaction) -> None:
         writes.withdraw_object(transaction, name)
     else:
         writes.leave_groups(transaction, owner)
+        writes.reserve_services(transaction, writes.existing(transaction, USER, name))
         for personal in (PROFILE, POSITION, USER):
             transaction.remove(personal, name)

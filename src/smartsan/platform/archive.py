@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from smartsan.model.base import Model
 from smartsan.model.errors import InputError, explain
 from smartsan.platform import database, fipa
-from smartsan.platform.records import KINDS, Change
-from smartsan.platform.store import Store
+from smartsan.platform.records import FEEDBACK, KINDS, Change
+from smartsan.platform.store import InUse, Store
 
 VERSION = 1
 
@@ -35,7 +35,7 @@ def export_lines(store: Store) -> Iterator[bytes]:
 
 
 def read_archive(lines: Iterator[bytes], source: str) -> tuple[Header, list[Change]]:
-    header, changes, counted = None, [], None
+    header, changes, counted, seen = None, [], None, set()
     for number, line in enumerate(lines, 1):
         try:
             if not (line := line.removeprefix(b"\xef\xbb\xbf").strip()):
@@ -46,6 +46,11 @@ def read_archive(lines: Iterator[bytes], source: str) -> tuple[Header, list[Chan
             elif "kind" in entry:
                 kind = KINDS[entry["kind"]]
                 record = kind.model.model_validate(entry["record"])
+                if kind is FEEDBACK and record.id is None:
+                    record = record.model_copy(update={"id": f"line-{number}"})
+                if (kind, kind.key(record)) in seen:
+                    raise InputError(f"line {number} repeats an earlier {kind.name}")
+                seen.add((kind, kind.key(record)))
                 changes.append(Change(kind, kind.key(record), record, fipa.write(record)))
             else:
                 counted = entry["records"]
@@ -73,6 +78,10 @@ def _read_header(entry: Any) -> Header:
 def restore(store: Store, header: Header, changes: list[Change]) -> None:
     """All or nothing, and only into a store that has nobody and nothing."""
     database.migrate(store.engine)
+    try:
+        store.hold()
+    except InUse as error:
+        raise InputError(f"{error}; stop it first") from None
     present = store.since(0, [KINDS["user"], KINDS["object"], KINDS["feedback"]])
     if any(records for _, records in present.bodies):
         raise InputError("the store is not empty; import into a new --data folder or --database")

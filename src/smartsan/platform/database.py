@@ -1,5 +1,7 @@
 """Opens the store's database, SQLite or PostgreSQL, and brings it to this version's format."""
 
+import contextlib
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -76,17 +78,26 @@ def migrate(engine: sa.Engine) -> None:
     if is_current(engine):
         return
     if engine.name == "sqlite":
-        pragma(engine, "journal_mode=WAL")
+        with contextlib.closing(engine.raw_connection()) as outside_a_transaction:
+            outside_a_transaction.cursor().execute("PRAGMA journal_mode=WAL")
     config = _config()
     with engine.begin() as connection:
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
 
 
-def pragma(engine: sa.Engine, statement: str) -> None:
-    """SQLite runs these only outside a transaction."""
-    connection = engine.raw_connection()
+def clear_log(engine: sa.Engine) -> bool:
+    """Empty SQLite's write-ahead log, unless a reader is in the way."""
     try:
-        connection.cursor().execute(f"PRAGMA {statement}")
-    finally:
-        connection.close()
+        with contextlib.closing(sqlite3.connect(str(engine.url.database), timeout=0.2)) as direct:
+            return not direct.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    except sqlite3.Error:
+        return False
+
+
+def lasting_connection(engine: sa.Engine) -> sa.Connection:
+    """One to PostgreSQL that the server drops, with its locks, soon after this host is gone."""
+    connection = engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+    for setting in ("idle = 4", "interval = 2", "count = 2"):
+        connection.exec_driver_sql(f"SET tcp_keepalives_{setting}")
+    return connection

@@ -60,7 +60,9 @@ class DF(Keeper):
         for name, times in Counter(thing.id for thing in things).most_common(1):
             if times > 1:
                 raise Failure("invalid", f"the id {name!r} is given to {times} objects")
-        outcomes = await self.ledger.write(lambda t: [writes.list_object(t, x) for x in things])
+        outcomes = await self.ledger.write(
+            lambda t: [writes.list_object(t, x, principal) for x in things]
+        )
         new = [x for x, outcome in zip(things, outcomes, strict=True) if outcome == "created"]
         for thing in new if len(new) <= LOGGED_SINGLY else ():
             text = f"object {thing.name or thing.id} registered" * (len(new) <= 3)
@@ -76,7 +78,7 @@ class DF(Keeper):
         def change(transaction: Transaction) -> CityObject:
             thing = writes.existing(transaction, OBJECT, body.id)
             thing = thing.model_copy(update=body.model_dump(exclude_none=True))
-            writes.list_object(transaction, thing)
+            writes.list_object(transaction, thing, request.metadata.get(PRINCIPAL))
             return thing
 
         return await self.ledger.write(change)

@@ -180,11 +180,21 @@ class Host:
                 self.deliver(Envelope(*wire))
         del self._held[peer]
 
+    def give_up_on_silent_hosts(self) -> None:
+        """Else the requests that wait for one host would use up the room of those for the rest."""
+        assert self.link is not None
+        for peer in self.link.channels if self._asked else ():
+            if not self.link.reachable(peer):
+                self._give_up_on(peer, "is on a host that does not answer")
+
     def _restarted(self, peer: str) -> None:
         self._outboxes.pop(peer, None)
-        for key, (_, receiver) in list(self._asked.items()):
+        self._give_up_on(peer, "lost the request when its host restarted")
+
+    def _give_up_on(self, peer: str, why: str) -> None:
+        for key, (_, receiver) in self._asked.items():
             if self.locate(receiver) == peer:
-                self._give_up(key, "lost the request when its host restarted")
+                self._give_up(key, why)
 
     def _give_up(self, key: str, why: str) -> None:
         answer, receiver = self._asked[key]

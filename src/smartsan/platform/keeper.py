@@ -9,6 +9,9 @@ from smartsan.platform.ledger import Ledger, Transaction
 from smartsan.platform.records import LEASE, pair
 from smartsan.platform.role import Role
 
+GRACE = 600.0
+"""Nobody could renew while the platform was down, so its start gives a term, of at most this."""
+
 
 class Keeper(Role):
     mailbox_limit = 50_000
@@ -21,13 +24,18 @@ class Keeper(Role):
         """Call `expire(transaction, owner)` when one of this agent's leases runs out."""
         due: list[tuple[float, str]] = []
 
+        started = self.view.wall()
+
+        def ends(lease: Lease) -> float:
+            return max(lease.expires, started + min(lease.seconds, GRACE))
+
         def rebuild() -> None:
             leases = self.view[LEASE].values()
-            due[:] = sorted((one.expires, one.owner) for one in leases if one.holder == self.name)
+            due[:] = sorted((ends(one), one.owner) for one in leases if one.holder == self.name)
 
         def note(_: Lease | None, lease: Lease | None) -> None:
             if lease is not None and lease.holder == self.name:
-                heapq.heappush(due, (lease.expires, lease.owner))
+                heapq.heappush(due, (ends(lease), lease.owner))
                 if len(due) > 2 * len(self.view[LEASE]) + 1000:  # renewals leave stale entries
                     rebuild()
                 watcher.soon(min(lease.expires - self.view.wall(), 60))
@@ -36,7 +44,7 @@ class Keeper(Role):
             ended = []
             for owner in owners:
                 lease = transaction.get(LEASE, pair(self.name, owner))
-                if lease is not None and lease.expires <= self.view.wall():
+                if lease is not None and ends(lease) <= self.view.wall():
                     expire(transaction, owner)
                     ended.append(owner)
             return ended

@@ -12,8 +12,8 @@ from smartsan.platform.connection import Connection
 from smartsan.platform.sealing import seal, unseal
 
 BEAT_EVERY = 0.5
-GIVE_UP_AFTER = 8.0
-"""Requests for a host that has been silent this long are refused at once."""
+GIVE_UP_AFTER = 5.0
+"""Requests for a host that has been silent this long fail, and new ones are refused."""
 
 
 class Link:
@@ -27,7 +27,7 @@ class Link:
         self.behind: set[str] = set()
         """Senders that can wait do so for these hosts, well before messages are refused."""
         self._loop = asyncio.get_running_loop()
-        self._started = self._loop.time()
+        self._started = self._last_beat = self._loop.time()
         self._ack_timer: asyncio.TimerHandle | None = None
         connection.on_frame, connection.on_connect = self._frame, self.beat
         for peer in peers:
@@ -64,6 +64,10 @@ class Link:
             self.behind.add(peer)
 
     def beat(self) -> None:
+        now = self._loop.time()
+        if now - self._last_beat > SILENT_AFTER:  # this process stood still; the others may be fine
+            self._started = now
+        self._last_beat = now
         status = self.status()
         for channel in self.channels.values():
             channel.own_status = status

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
+from smartsan.model.errors import InputError
 from smartsan.platform import database, names
 from smartsan.platform.connection import Connection, Server
 from smartsan.platform.data_folder import DataFolder
@@ -14,9 +15,12 @@ from smartsan.platform.events import EventLog
 from smartsan.platform.gateway import Gateway
 from smartsan.platform.host import Host
 from smartsan.platform.link import BEAT_EVERY, Link
-from smartsan.platform.store import Store, StoreError
+from smartsan.platform.store import InUse, Store, StoreError
 from smartsan.platform.view import View
 from smartsan.platform.watch import Watch
+
+LOCK_PATIENCE = 15.0
+"""A platform that was cut off holds the database until the server misses it."""
 
 
 @dataclass(frozen=True)
@@ -51,15 +55,20 @@ class HostProcess:
 
     async def open_store(self, scenario: str | None = None) -> None:
         """Wait for the store, which the platform creates, and check whose it is."""
-        said = None
+        said, patience = None, time.monotonic() + LOCK_PATIENCE
         while True:
             try:
                 if self.account == names.PLATFORM:
                     await self.store.run(database.migrate, self.store.engine)
+                    await self.store.run(self.store.hold)
                 if await self.store.run(database.is_current, self.store.engine):
                     await self.store.run(self.store.claim, scenario)
                     return
             except StoreError as error:
+                if not isinstance(error, InUse):
+                    patience = time.monotonic() + LOCK_PATIENCE
+                elif time.monotonic() > patience:
+                    raise InputError(f"--database: {error}") from None
                 if said != (said := str(error)):
                     self.log.event("waiting", self.account, f"waiting for the store: {error}")
             await asyncio.sleep(0.1)
@@ -81,6 +90,8 @@ class HostProcess:
                 return "does not hear the platform"
             if platform.get("hosts") != self.host.hosts:
                 return "its --hosts is not the platform's"
+            if self.view.stuck:
+                return "cannot read what it missed from the store"
         return self.fault()
 
     def status(self) -> dict[str, Any]:
@@ -129,6 +140,7 @@ class HostProcess:
         while True:
             self.link.beat()
             self.watch.tune()
+            self.host.give_up_on_silent_hosts()
             if self.view.follows:
                 self.view.expect(self.link.channel(names.PLATFORM).status.get("head", 0))
             if self.own_problem() is None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from smartsan.model.feedback import Feedback
 from smartsan.model.groups import Group
 from smartsan.model.owners import split_owner
-from smartsan.model.records import Clock, Lease, Note, Registration, Whereabouts
+from smartsan.model.records import Claim, Clock, Lease, Note, Registration, Whereabouts
 from smartsan.model.services import CityObject
 from smartsan.model.users import Profile, Trust, User
 
@@ -40,6 +40,7 @@ def _if_user(owner: str) -> tuple[str, ...]:
 CLOCK = Kind("clock", Clock, lambda _: "")
 REGISTRATION = Kind("registration", Registration, lambda r: r.owner, lambda r: _if_user(r.owner))
 LEASE = Kind("lease", Lease, lambda r: pair(r.holder, r.owner), lambda r: _if_user(r.owner))
+CLAIM = Kind("claim", Claim, lambda r: r.service)
 OBJECT = Kind("object", CityObject, lambda r: r.id)
 USER = Kind("user", User, lambda r: r.id, lambda r: (r.id,))
 PROFILE = Kind("profile", Profile, lambda r: r.user, lambda r: (r.user,))
@@ -55,6 +56,7 @@ KINDS: dict[str, Kind[Any]] = {
         CLOCK,
         REGISTRATION,
         LEASE,
+        CLAIM,
         OBJECT,
         USER,
         PROFILE,

@@ -34,11 +34,11 @@ async def become_platform(process: HostProcess) -> None:
         nonlocal answered
         while True:
             with contextlib.suppress(Failure, StoreError):
+                await process.store.run(process.store.hold)
                 if answered < 0:
                     await ams.set_token(ADMIN, folder.admin_token())
                 if ledger.fault:
                     await ledger.write(lambda t: t.put(NOTE, Note(topic="probe", key="")))
-                await process.store.run(process.store.head)
                 answered = loop.time()
             await asyncio.sleep(PROBE_EVERY)
 

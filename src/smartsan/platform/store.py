@@ -19,12 +19,17 @@ from smartsan.platform.records import USER, Change, Kind
 
 REMOVALS_KEPT = 10_000_000
 """A view that is more changes behind than this cannot catch up, and its host starts afresh."""
+WRITER_LOCK = int.from_bytes(b"smartsan")
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
 class StoreError(Exception):
     """The store did not do it, or may not have."""
+
+
+class InUse(StoreError):
+    pass
 
 
 class Missed(NamedTuple):
@@ -42,6 +47,8 @@ class Store:
     def __init__(self, url: str) -> None:
         self.engine = database.connect(url)
         self._thread = ThreadPoolExecutor(1, "store")
+        self._lock: sa.Connection | None = None
+        self._erased_in_log = True
         insert = (sqlite if self.engine.name == "sqlite" else postgresql).insert(records)
         upsert = insert.on_conflict_do_update(
             index_elements=["key"], set_={c.name: insert.excluded[c.name] for c in records.c[1:]}
@@ -126,5 +133,25 @@ class Store:
             for user in erased:
                 connection.execute(sa.delete(records).where(records.c.first_user == user))
                 connection.execute(sa.delete(records).where(records.c.second_user == user))
-        if erased and self.engine.name == "sqlite":
-            database.pragma(self.engine, "wal_checkpoint(TRUNCATE)")  # the log held their data too
+        if erased:
+            self._erased_in_log = True
+            self._clear_log()
+
+    def hold(self) -> None:
+        """Check, as its only writer, that the store answers, and finish what is left to do."""
+        self.head()
+        if self.engine.name == "sqlite":
+            self._clear_log()
+            return
+        try:
+            self._lock = self._lock or database.lasting_connection(self.engine)
+            if not self._lock.scalar(sa.select(sa.func.pg_try_advisory_lock(WRITER_LOCK))):
+                raise InUse("another society is using this database")
+        except sa.exc.DBAPIError:
+            self._lock = None
+            raise
+
+    def _clear_log(self) -> None:
+        """SQLite's log holds erased data too. While someone reads from it, this has to wait."""
+        if self._erased_in_log and self.engine.name == "sqlite":
+            self._erased_in_log = not database.clear_log(self.engine)

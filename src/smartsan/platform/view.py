@@ -37,7 +37,7 @@ class View:
         self.head = 0
         self.loaded = False
         """False while listeners are told of what was stored before this host started."""
-        self.follows = False
+        self.follows = self.stuck = False
         self.pending = 0
         """At most how many changes come after the one being applied."""
         self.owners: dict[str, str] = {}
@@ -110,6 +110,7 @@ class View:
                 if not self._commits:
                     await self.catch_up()
             except StoreError:
+                self.stuck = True
                 await asyncio.sleep(0.5)
 
     async def _apply_commits(self) -> None:
@@ -162,7 +163,7 @@ class View:
             if self.store is not None and time.monotonic() > turn_ends:
                 await asyncio.sleep(0)
                 turn_ends = time.monotonic() + TURN_SECONDS
-        self.head = head
+        self.head, self.stuck = head, False
         self._advanced.set()
         self._advanced.clear()
 

@@ -1,15 +1,28 @@
 """The changes that both the AMS and the DF make, as steps of a transaction."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 from smartsan.model.owners import object_owner, split_owner, user_owner
 from smartsan.model.positions import Position
-from smartsan.model.records import Lease, Whereabouts
+from smartsan.model.records import Claim, Lease, Whereabouts
 from smartsan.model.services import CityObject
 from smartsan.model.users import User
-from smartsan.platform.fipa import Failure
+from smartsan.platform.fipa import ADMIN, Failure
 from smartsan.platform.ledger import Transaction
-from smartsan.platform.records import GROUP, KINDS, LEASE, OBJECT, POSITION, USER, Kind, R, pair
+from smartsan.platform.records import (
+    CLAIM,
+    GROUP,
+    KINDS,
+    LEASE,
+    OBJECT,
+    POSITION,
+    USER,
+    Kind,
+    R,
+    pair,
+)
+from smartsan.platform.store import digest
 from smartsan.platform.view import provided
 
 Outcome = Literal["created", "updated", "unchanged"]
@@ -27,7 +40,10 @@ def existing_owner(transaction: Transaction, owner: str) -> None:
     existing(transaction, KINDS[kind], name)
 
 
-def put_provider(transaction: Transaction, record: User | CityObject) -> Outcome:
+def put_provider(
+    transaction: Transaction, record: User | CityObject, principal: str | None
+) -> Outcome:
+    """Only the admin can hand a service's id, and with it the ratings, to another provider."""
     kind: Kind[Any] = USER if isinstance(record, User) else OBJECT
     old = transaction.get(kind, record.id)
     if old == record:
@@ -36,14 +52,35 @@ def put_provider(transaction: Transaction, record: User | CityObject) -> Outcome
     if len(set(services)) < len(services):
         raise Failure("invalid", f"{kind.name} {record.id!r} lists a service twice")
     for service in services:
-        if transaction.provider(service) not in (None, owner):
+        provider = transaction.provider(service)
+        claim = transaction.get(CLAIM, digest(CLAIM, service)) if provider is None else None
+        trusted = principal in (None, ADMIN)
+        if provider not in (None, owner):
+            other = provider if trusted else "another provider"
+            raise Failure("conflict", f"the service id {service!r} belongs to {other}")
+        if claim and claim.owner != digest(CLAIM, owner) and not trusted:
             raise Failure("conflict", f"the service id {service!r} belongs to another provider")
+        if claim:
+            transaction.remove(CLAIM, claim.service)
+    if old is not None:
+        reserve_services(transaction, old, but=services)
     transaction.put(kind, record)
     return "created" if old is None else "updated"
 
 
-def list_object(transaction: Transaction, thing: CityObject) -> Outcome:
-    outcome = put_provider(transaction, thing)
+def reserve_services(
+    transaction: Transaction, record: User | CityObject, but: Collection[str] = ()
+) -> None:
+    owner, services = provided(record)
+    for service in services:
+        if service not in but:
+            transaction.put(
+                CLAIM, Claim(service=digest(CLAIM, service), owner=digest(CLAIM, owner))
+            )
+
+
+def list_object(transaction: Transaction, thing: CityObject, principal: str | None) -> Outcome:
+    outcome = put_provider(transaction, thing, principal)
     set_lease(transaction, "df", object_owner(thing.id), thing.lease_s)
     return outcome
 
@@ -51,6 +88,8 @@ def list_object(transaction: Transaction, thing: CityObject) -> Outcome:
 def withdraw_object(transaction: Transaction, thing: str) -> None:
     leave_groups(transaction, object_owner(thing))
     set_lease(transaction, "df", object_owner(thing), None)
+    if listed := transaction.get(OBJECT, thing):
+        reserve_services(transaction, listed)
     transaction.remove(OBJECT, thing)
 
 
@@ -61,7 +100,7 @@ def set_lease(
         transaction.remove(LEASE, pair(holder, owner))
     else:
         expires = transaction.view.wall() + seconds
-        transaction.put(LEASE, Lease(holder=holder, owner=owner, expires=expires))
+        transaction.put(LEASE, Lease(holder=holder, owner=owner, expires=expires, seconds=seconds))
 
 
 def not_later_than_now(transaction: Transaction, time: float | None) -> float:

@@ -1,5 +1,8 @@
 """Checks the token, the size and the load before anything reads a request's body."""
 
+import asyncio
+from collections import Counter
+
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -10,13 +13,16 @@ from smartsan.web.front import Caller, Front
 ADMIN_BODY = 32_000_000
 MEMBER_BODY = 2_000_000
 MAX_AT_ONCE = 512
+"""For the admin, and again for all other tokens together, who so cannot lock the admin out."""
+MEMBER_AT_ONCE = 32
+BODY_SILENCE = 30.0
 GUARDED = ("/v1/", "/metrics")
 
 
 class Guard:
     def __init__(self, app: ASGIApp, front: Front) -> None:
         self.app, self.front = app, front
-        self.at_once = 0
+        self.at_once: Counter[str] = Counter()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not scope["path"].startswith(GUARDED):
@@ -30,7 +36,10 @@ class Guard:
             limit = ADMIN_BODY if principal == ADMIN else MEMBER_BODY
             if int(headers.get(b"content-length", 0)) > limit:
                 raise Failure("too-large", _too_large(limit))
-            if self.at_once >= MAX_AT_ONCE:
+            pool = ADMIN if principal == ADMIN else "members"
+            if principal != ADMIN and self.at_once[principal] >= MEMBER_AT_ONCE:
+                raise Failure("too-many", f"a token may have {MEMBER_AT_ONCE} requests under way")
+            if self.at_once[pool] >= MAX_AT_ONCE:
                 raise Failure("busy", f"{MAX_AT_ONCE} requests are already under way")
         except Failure as failure:
             await refusal(failure)(scope, receive, send)
@@ -39,13 +48,17 @@ class Guard:
         if headers.get(b"content-type", _FORM) == _FORM and scope["method"] != "GET":
             # `curl -d` says this unless told otherwise. With no cookies there is nothing to forge.
             scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())
-        if b"transfer-encoding" in headers:
+        if b"transfer-encoding" in headers or int(headers.get(b"content-length", 0)):
             receive = _limited(receive, limit)
-        self.at_once += 1
+        for key in (counted := {pool, principal}):
+            self.at_once[key] += 1
         try:
             await self.app(scope, receive, send)
         finally:
-            self.at_once -= 1
+            for key in counted:
+                self.at_once[key] -= 1
+                if not self.at_once[key]:
+                    del self.at_once[key]
 
 
 _FORM = b"application/x-www-form-urlencoded"
@@ -56,11 +69,16 @@ def _too_large(limit: int) -> str:
 
 
 def _limited(receive: Receive, limit: int) -> Receive:
-    received = 0
+    received, ended = 0, False
 
     async def limited() -> Message:
-        nonlocal received
-        message = await receive()
+        nonlocal received, ended
+        try:
+            async with asyncio.timeout(None if ended else BODY_SILENCE):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(408, "the body stopped coming") from None
+        ended = not message.get("more_body")
         received += len(message.get("body", b""))
         if received > limit:
             raise HTTPException(413, _too_large(limit))
