@@ -66,7 +66,7 @@ def enjoyment(seed, duration, trust, sections):
 
 
 def simulated(options):
-    seeds, duration = ([1], 3 * HOUR) if options.quick else ([1, 2], 12 * HOUR)
+    seeds, duration = ([1], 3 * HOUR) if options.quick else (range(1, 7), 12 * HOUR)
     variants = {
         "nothing": (True, {}),
         "trust": (False, {}),

@@ -23,7 +23,7 @@ class Replay:
     def __init__(self, data: CheckIns, parameters: Parameters) -> None:
         self.city = City(parameters)
         self._places = data.places
-        self._groups = GroupRounds(self.city)
+        self.rounds = GroupRounds(self.city)
         self.befriend(data.friends)
 
     def befriend(self, pairs: Sequence[tuple[str, str]]) -> None:
@@ -40,7 +40,7 @@ class Replay:
         city.add_feedback(visit)
         city.move_user(visit.user, Position(lat=place.lat, lon=place.lon, time=visit.time))
         if city.parameters.groups.max_groups:
-            self._groups.act(user_owner(visit.user))
+            self.rounds.act(user_owner(visit.user))
 
 
 class GroupRounds:
