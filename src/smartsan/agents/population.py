@@ -105,8 +105,6 @@ class Population:
         for social in self._local(Social, names.social(user_owner(new.user))):
             if self._went_far(social.searched_at, new):
                 social.searching.hurry()
-        if self._went_far(old, new):
-            self._reconsider(user_owner(new.user))
         if self.view.home_of(names.device(new.user)) != names.IOT_SIM:  # those ask for themselves
             for recommender in self._local(Recommender, names.recommender(new.user)):
                 recommender.note_move()

@@ -6,7 +6,7 @@ from smartsan.agents.residence import Resident
 
 
 class Review:
-    """Runs `review` every period T. Each run that changes nothing doubles the wait, up to `most`
+    """Runs `review` every period T. Each run that changes nothing quadruples the wait, up to `most`
     periods, and no run happens unless the city has changed since the last."""
 
     __slots__ = ("agent", "behaviour", "most", "periods", "review", "seen")
@@ -31,5 +31,5 @@ class Review:
         if head != self.seen:
             changed = await self.review()
             self.seen = -1 if changed else head
-        self.periods = 1 if changed else min(2 * self.periods, self.most)
+        self.periods = 1 if changed else min(4 * self.periods, self.most)
         return self.periods * self.period

@@ -38,8 +38,6 @@ def run_to_the_end(main: Coroutine[Any, Any, None]) -> NoReturn:
     logging.getLogger("slixmpp").setLevel(logging.CRITICAL)  # its connection says what is wrong
     if os.environ.get("SMARTSAN_PARENT"):
         threading.Thread(target=_end_with_parent, daemon=True).start()
-    # Most objects live long, and a full collection of a large city would stall every request.
-    gc.set_threshold(20_000, 20, 100)
     code = 0
     try:
         uvloop.new_event_loop().run_until_complete(main)

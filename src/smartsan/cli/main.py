@@ -1,5 +1,6 @@
 """Puts the commands together, and turns bad input into one message and exit code 2."""
 
+import gc
 import os
 import sys
 
@@ -44,6 +45,8 @@ app.add_typer(influence.app, name="influence", help="Rank people by influence, a
 def main() -> None:
     # The arrays are small and the processes many, so BLAS threads only get in each other's way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects live long, and a full collection of a large city stalls everything.
+    gc.set_threshold(20_000, 20, 100)
     try:
         app(prog_name="smartsan")
     except InputError as error:

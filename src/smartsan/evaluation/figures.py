@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from smartsan.model.errors import InputError
+from smartsan.model.errors import InputError, missing_extra
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -14,7 +14,7 @@ def new_figure(width: float, height: float) -> "Figure":
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise InputError("pictures need an extra: pip install 'smartsan[plots]'") from None
+        raise missing_extra("a picture", "plots") from None
     return Figure(figsize=(width, height), layout="constrained")
 
 

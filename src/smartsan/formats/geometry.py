@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from smartsan.formats.cells import parse_number, shown
 from smartsan.formats.columns import LAT, LON, locate
-from smartsan.model.errors import InputError
+from smartsan.model.errors import InputError, missing_extra
 
 Point = tuple[float, float]
 """x and y: longitude and latitude, or easting and northing."""
@@ -136,10 +136,7 @@ def to_degrees(crs: str) -> Callable[[float, float], Point] | None:
         from pyproj import Transformer
         from pyproj.exceptions import ProjError
     except ImportError:
-        raise InputError(
-            f"converting from EPSG:{found[1]} needs the gis extra: pip install 'smartsan[gis]'; "
-            "or export the file as EPSG:4326"
-        ) from None
+        raise missing_extra(f"converting from EPSG:{found[1]} to EPSG:4326", "gis") from None
     try:
         return Transformer.from_crs(f"EPSG:{found[1]}", "EPSG:4326", always_xy=True).transform
     except ProjError:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import selectors
 from collections.abc import AsyncIterator, Callable, Coroutine
 from datetime import datetime
 from random import Random
@@ -71,11 +72,18 @@ async def society_in_memory(
             writer.cancel()
 
 
+class _NoSockets(selectors.SelectSelector):
+    """Saves a system call on every turn of the loop."""
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        return []
+
+
 def in_virtual_time(main: Coroutine[Any, Any, T]) -> T:
     """Run `main` on a loop whose clock jumps ahead whenever there is nothing to do."""
 
     def new_loop() -> asyncio.AbstractEventLoop:
-        return looptime.patch_event_loop(asyncio.SelectorEventLoop(), noop_cycles=0)
+        return looptime.patch_event_loop(asyncio.SelectorEventLoop(_NoSockets()), noop_cycles=0)
 
     with asyncio.Runner(loop_factory=new_loop) as runner:
         return runner.run(main)

@@ -10,10 +10,10 @@ shape of `held`, and scores the asker's own items too.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-Floats = NDArray[np.float64]
+from smartsan.methods.arrays import Floats
 
 
 def link_matrix(rows: ArrayLike, items: ArrayLike, shape: tuple[int, int]) -> csr_array:

@@ -19,6 +19,10 @@ class SocietyError(Exception):
         self.status = status
 
 
+def missing_extra(what: str, extra: str) -> InputError:
+    return InputError(f"{what} needs the {extra} extra: pip install 'smartsan[{extra}]'")
+
+
 def explain(error: "ValidationError") -> str:
     return describe(error.errors(include_url=False, include_input=False))
 

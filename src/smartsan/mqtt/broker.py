@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from smartsan.model.errors import InputError
+from smartsan.model.errors import InputError, missing_extra
 from smartsan.mqtt.bridge import Bridge
 
 try:
@@ -17,7 +17,7 @@ try:
     from paho.mqtt.packettypes import PacketTypes
     from paho.mqtt.properties import Properties
 except ImportError:
-    raise InputError("the bridge needs the mqtt extra: pip install 'smartsan[mqtt]'") from None
+    raise missing_extra("the bridge", "mqtt") from None
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 

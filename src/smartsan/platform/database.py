@@ -11,7 +11,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from smartsan.model.errors import InputError
+from smartsan.model.errors import InputError, missing_extra
 
 society = sa.table("society", sa.column("head"), sa.column("scenario"))
 records = sa.table(
@@ -46,7 +46,7 @@ def connect(url: str) -> sa.Engine:
             },
         )
     except ImportError:
-        raise InputError("PostgreSQL needs an extra: pip install 'smartsan[postgres]'") from None
+        raise missing_extra("PostgreSQL", "postgres") from None
 
 
 def _tune_sqlite(connection: Any, _: object) -> None:

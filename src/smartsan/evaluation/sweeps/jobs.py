@@ -126,7 +126,7 @@ def _found(path: Path, folders: Sequence[Path]) -> Path:
 def _files(setup: Model) -> Iterator[Path]:
     for _, value in setup:
         if isinstance(value, Path):
-            yield from sorted(value.glob("*.csv*")) if value.is_dir() else [value]
+            yield from sorted(value.glob("*.[cC][sS][vV]*")) if value.is_dir() else [value]
 
 
 def _digest(file: Path) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from smartsan.evaluation.sweeps.evaluations import Outcome
 from smartsan.evaluation.sweeps.jobs import Job, code_digest, run_job
-from smartsan.model.errors import InputError
+from smartsan.model.errors import InputError, missing_extra
 
 Tell = Callable[[str], None]
 _CONNECT_S = 10
@@ -81,7 +81,7 @@ def _on_cluster(jobs: Sequence[Job], scheduler: str, tell: Tell) -> Iterator[tup
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs an extra: pip install 'smartsan[sweeps]'") from None
+        raise missing_extra("--scheduler", "sweeps") from None
     try:
         client = Client(scheduler, timeout=_CONNECT_S, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
