@@ -136,7 +136,7 @@ def to_degrees(crs: str) -> Callable[[float, float], Point] | None:
         from pyproj import Transformer
         from pyproj.exceptions import ProjError
     except ImportError:
-        raise missing_extra(f"converting from EPSG:{found[1]} to EPSG:4326", "gis") from None
+        raise missing_extra(f"converting from EPSG:{found[1]}", "gis") from None
     try:
         return Transformer.from_crs(f"EPSG:{found[1]}", "EPSG:4326", always_xy=True).transform
     except ProjError:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import block_array, csc_array, csr_array
 
-from smartsan.methods.spreading import Floats
+from smartsan.methods.arrays import Floats
 
 
 class Walk:

@@ -49,7 +49,7 @@ class _BoundedProtocol(XMLProtocol):
         if self.since_last_end > MAX_UNPARSED:
             self.transport.close()
         else:
-            super().data_received(data)
+            super().data_received(data)  # type: ignore[no-untyped-call]
 
 
 async def serve(folder: Path, port: int) -> None:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 from scipy.sparse import csr_array, diags_array, hstack
 
+from smartsan.methods.arrays import Floats
 from smartsan.methods.recommend.ridge import Singles, ridge_rows
-from smartsan.methods.spreading import Floats
 from smartsan.model.base import Model
 
 Penalty = Annotated[float, Field(ge=0.01, le=1e6)]
