@@ -45,16 +45,41 @@ def test_a_peers_low_rating_outweighs_their_visits(twins, mutual):
     assert twins.ids("u") == ["b", "a"]
 
 
-def test_trust_and_groups_decide_whose_rating_counts(twins):
-    twins.person("x")
+@pytest.mark.parametrize("method", ["default", "smartsan"])
+@pytest.mark.parametrize(
+    ("mates", "raters", "friends", "shows"),
+    [
+        (1, 1, False, False),
+        (5, 5, False, False),
+        (9, 2, False, False),
+        (6, 3, False, True),
+        (1, 1, True, True),
+    ],
+)
+def test_a_mates_rating_does_not_say_that_they_are_near(method, mates, raters, friends, shows):
+    def scores(together):
+        town, people = Town(), [f"m{n}" for n in range(mates)]
+        town.place("p", 100)
+        town.person("eve")
+        town.visit("other", "p", 0.0)
+        for name in people:
+            town.person(name)
+        for name in people[:raters]:
+            town.visit(name, "p", 1.0)
+        town.trusts("eve", "m0", 0.9)
+        town.trusts("m0", "eve", 0.9 * friends)
+        town.group("g", "eve", *people * together)
+        return town.scores("eve", method=method)
+
+    assert (scores(True)["p"] > scores(False)["p"]) if shows else (scores(True) == scores(False))
+
+
+def test_declared_trust_decides_whose_rating_counts(twins):
     twins.visit("x", "b", 1.0)
     twins.visit("y", "a", 1.0)
     assert twins.ids("u") == ["a", "b"]
-    twins.group("g", "u", "x")
+    twins.trusts("u", "x")
     assert twins.ids("u") == ["b", "a"]
-    twins.trusts("u", "x", 0)
-    twins.trusts("u", "y")
-    assert twins.ids("u") == ["a", "b"]
 
 
 @pytest.mark.parametrize("filler", [0, 1000])

@@ -9,7 +9,7 @@ from smartsan.model.services import Service
 
 def worked_example():
     """ψ = 0.3, similarity 0.5, and three raters."""
-    town = Town(trust={"omega": 1})
+    town = Town(trust={"omega": 1}, ranker={"public_visits": True})
     town.place("s", tags=["a", "b", "c", "d"])
     town.person("u", interests=["A"])
     for rater, rating, trust in (("x", 1.0, 0.8), ("y", 0.2, 0.4), ("z", 0.6, 0.2)):

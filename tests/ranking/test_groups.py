@@ -87,6 +87,14 @@ def test_a_full_group_keeps_its_best_or_refuses(full_refuses):
     assert review(town, verdict.group, "user:a").admitted
 
 
+def test_an_interest_that_grows_in_lower_case_is_still_a_valid_topic():
+    town = Town()
+    town.person("a", interests=["ß" * 200])
+    settle(town)
+    [group] = town.groups.values()
+    assert type(group)(**group.model_dump()).topic == "s" * 256
+
+
 def test_a_centre_is_not_its_only_members_position():
     town = Town()
     town.person("a")

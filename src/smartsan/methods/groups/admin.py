@@ -8,6 +8,7 @@ import numpy as np
 from smartsan.methods.city import City
 from smartsan.methods.groups.reach import STAYING, centre, is_user, users_among, within
 from smartsan.methods.trust.similarity import similarity, summed
+from smartsan.model.base import MAX_ID
 from smartsan.model.groups import Group
 
 _DISTRUSTED = "does not have the group's trust"
@@ -125,6 +126,7 @@ def _describe(city: City, group: Group, members: Sequence[str]) -> Group:
     if group.topic in interest:
         interest[group.topic] *= _TOPIC_HOLDS
     topic = min(interest, key=lambda tag: (-interest[tag], tag), default=None)
+    topic = topic and topic[:MAX_ID]  # folding its case can make a tag longer
     return group.model_copy(
         update={"lat": lat, "lon": lon, "topic": topic, "members": tuple(members)}
     )

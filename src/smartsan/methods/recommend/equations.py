@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from smartsan.methods.city.arrays import Floats, Ints
+from smartsan.methods.recommend.mates import weighs_as_mate
 from smartsan.methods.recommend.scorer import Ask, Reasons, Scorer, Scores
 from smartsan.model.base import Model, Unit
 from smartsan.model.owners import user_owner
@@ -52,13 +53,14 @@ class Equation3(Scorer):
     def _opinion(self, person: int, services: Ints) -> Floats:
         log = self.city.log
         rows, counts = log.ratings_of.rows(services.tolist())
-        raters, which = np.unique(log.person[rows], return_inverse=True)
-        trust = np.where(raters == person, 0, self._trust(person, raters))
-        about = np.arange(len(services)).repeat(counts)
-        return opinions(about, log.rating[rows], trust[which], len(services))
+        raters, about = log.person[rows], np.arange(len(services)).repeat(counts)
+        trust = np.where(raters == person, 0, self._trust(person, raters, about))
+        return opinions(about, log.rating[rows], trust, len(services))
 
-    def _trust(self, person: int, raters: Ints) -> Floats:
-        return self.city.measure.in_people(person, raters)
+    def _trust(self, person: int, raters: Ints, about: Ints) -> Floats:
+        """The weight of each rating, given by one of `raters` `about` a service."""
+        distinct, which = np.unique(raters, return_inverse=True)
+        return self.city.measure.in_people(person, distinct)[which]
 
 
 class Equation4(Equation3):
@@ -78,6 +80,9 @@ class Equation4(Equation3):
         near = slots[gaps <= city.parameters.groups.reach_m]
         return np.asarray(near[self.score(ask, near).values >= self.settings.poor])
 
-    def _trust(self, person: int, raters: Ints) -> Floats:
-        mates = self.city.group_mates(self.city.people.ids[person])
-        return np.where(np.isin(raters, mates), 1.0, super()._trust(person, raters))
+    def _trust(self, person: int, raters: Ints, about: Ints) -> Floats:
+        city = self.city
+        mates = city.group_mates(city.people.ids[person])
+        by_friend = np.isin(raters, list(city.people.friends.get(person, ())))
+        grouped = weighs_as_mate(city, len(mates), np.isin(raters, mates), by_friend, about)
+        return np.where(grouped, 1.0, super()._trust(person, raters, about))

@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from smartsan.methods.city import City
-from smartsan.methods.city.arrays import NONE, Floats, Ints
+from smartsan.methods.city.arrays import NONE, Flags, Floats, Ints
 from smartsan.methods.city.footfall import NEUTRAL
 from smartsan.methods.city.people import TRUSTING
+from smartsan.methods.recommend.mates import CROWD, weighs_as_mate
 from smartsan.model.groups import Group
 from smartsan.model.owners import user_owner
 from smartsan.model.times import HOUR
 
-CROWD = 3
 _NEIGHBOURS, _OWN_PLACES, _VISITORS = 32, 24, 48
 _THEIR_PLACES, _FRIENDS_VISITS, _THEIR_RATINGS = 96, 48, 2000
 _OWN_STOPS, _MOVES = 256, 512
@@ -50,6 +50,8 @@ class Company(NamedTuple):
 class _Raters(NamedTuple):
     people: list[int]
     trust: Floats
+    """Groups aside. It is 0 for those who are only mates."""
+    grouped: Flags
     declared: Floats
     """1 for those whom the user said they trust."""
 
@@ -100,7 +102,16 @@ class Companies:
             # Anyone can join a group or copy a history, so only declared trust gives a full voice.
             voice = np.maximum(circle.raters.declared.repeat(counts), city.footfall.voice[rows] / 2)
             votes = Votes(log.service[rows], log.rating[rows] - NEUTRAL)
-            ratings = votes, circle.raters.trust.repeat(counts) * voice
+            trust = circle.raters.trust.repeat(counts)
+            if circle.mates:
+                by_mate = circle.raters.grouped.repeat(counts)
+                by_friend = np.array([p in (tied or ()) for p in circle.raters.people]).repeat(
+                    counts
+                )
+                trust[
+                    weighs_as_mate(city, len(circle.mates), by_mate, by_friend, votes.services)
+                ] = 1
+            ratings = votes, trust * voice
         onward = city.footfall.moves.beside.row(stops.item(-1) if len(stops) else NONE, _MOVES)
         return Company(friends, outings, onward, circle.alike, circle.in_groups, ratings)
 
@@ -157,10 +168,12 @@ def _crowd(city: City, people: list[int], weights: Floats) -> Votes | None:
 
 
 def _raters(city: City, person: int, circle: _Circle) -> _Raters:
-    """Equation 4's t*, for those whom the user trusts, shares a group with, or resembles."""
+    """Those whom the user trusts, shares a group with, or resembles."""
     statements, mates = circle.statements, set(circle.mates)
     people = [*mates.union(statements, circle.neighbours)]
     stated = np.array([statements.get(other, math.nan) for other in people])
     grouped = np.array([other in mates for other in people], bool) & ~(stated <= TRUSTING)
     trust = city.measure.in_people(person, np.array(people, np.int64))
-    return _Raters(people, np.where(grouped, 1, trust), (stated > TRUSTING).astype(float))
+    known = {*statements, *circle.neighbours}
+    trust[[other not in known for other in people]] = 0
+    return _Raters(people, trust, grouped, (stated > TRUSTING).astype(float))

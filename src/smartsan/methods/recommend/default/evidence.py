@@ -8,8 +8,9 @@ from smartsan.methods.city import City
 from smartsan.methods.city import tallies as tally
 from smartsan.methods.city.arrays import Flags, Floats, Ints
 from smartsan.methods.city.spatial import squared_distances
-from smartsan.methods.recommend.default.company import CROWD, Company
+from smartsan.methods.recommend.default.company import Company
 from smartsan.methods.recommend.default.features import FEATURES
+from smartsan.methods.recommend.mates import CROWD
 from smartsan.methods.recommend.scorer import Ask
 from smartsan.model.owners import user_owner
 from smartsan.model.times import DAY, HOUR, MINUTE
