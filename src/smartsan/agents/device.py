@@ -1,7 +1,7 @@
 """The device agent d_u: builds its user's profile, sends it to the DF, and receives advice."""
 
 import math
-import re
+from typing import Any
 
 from smartsan.agents import ontology
 from smartsan.agents.ontology import Advice
@@ -16,7 +16,6 @@ from smartsan.platform.spade_internals import Envelope
 
 PROFILE_HISTORY = 200
 BLUR_M = 250
-_DISTANCE = re.compile(r"[\d.,]+ k?m away")
 
 
 class Device(Resident):
@@ -57,23 +56,19 @@ class Device(Resident):
         """Log recommendations, whichever method made them."""
         if not items:
             return
-        if not self.home.scenario.city.simulated:
-            items = [_blurred(item) for item in items]
-        best, rest = items[0], ", ".join(item.name for item in items[1:3])
-        text = f"{self.home.label(self.id)} is recommended {best.name}"
-        text += f": {'; '.join(best.reasons[:2])}" + f". Also {rest}" * bool(rest)
-        listed = [item.__dict__ for item in items]
+        simulated = self.home.scenario.city.simulated
+        listed = [item.__dict__ if simulated else _blurred(item) for item in items]
+        why, rest = "; ".join(listed[0]["reasons"][:2]), ", ".join(item.name for item in items[1:3])
+        text = f"{self.home.label(self.id)} is recommended {items[0].name}: {why}"
+        text += f". Also {rest}" * bool(rest)
         self.log("recommendation", text, user=self.id, method=method, items=listed)
 
 
-def _blurred(item: Recommendation) -> Recommendation:
+def _blurred(item: Recommendation) -> dict[str, Any]:
     """Logs get collected, and three exact distances would say just where a real person is."""
-    metres = BLUR_M * math.ceil((item.distance_m or 1) / BLUR_M)
-    return item.model_copy(
-        update={
-            "distance_m": None if item.distance_m is None else metres,
-            "reasons": tuple(_DISTANCE.sub(f"within {metres:,} m", why) for why in item.reasons),
-            "score": round(item.score, 1),
-            "contributions": (),
-        }
-    )
+    shown = item.__dict__ | {"score": round(item.score, 1), "contributions": ()}
+    if item.distance_m is not None:
+        metres = shown["distance_m"] = BLUR_M * math.ceil((item.distance_m or 1) / BLUR_M)
+        within = f"within {metres} m"
+        shown["reasons"] = [within if why.endswith("m away") else why for why in item.reasons]
+    return shown

@@ -31,7 +31,9 @@ def install(city: "SimulatedCity") -> None:
     async def publish() -> float | None:
         """The place that somebody went to last, so that busy places have more going on."""
         now = city.timeline.now()
-        for visit in city.home.city.history(random.choice(people), 1) if city.timeline.running else ():
+        for visit in (
+            city.home.city.history(random.choice(people), 1) if city.timeline.running else ()
+        ):
             place = place_of(city.home.view, visit.service)
             if place and (agent := city.host.agents.get(names.iot_object(place))):
                 assert isinstance(agent, Resident)

@@ -12,7 +12,7 @@ from smartsan.formats.geojson import FeatureCollection, feature_collection
 from smartsan.model.recommendations import Wish
 from smartsan.platform.records import GROUP, OBJECT
 from smartsan.web.front import Admin, Anyone, PathId
-from smartsan.web.recommendations import recommend
+from smartsan.web.recommendations import advice
 
 router = APIRouter(prefix="/v1", tags=["GeoJSON"])
 
@@ -34,7 +34,7 @@ async def export_recommendations(
     id: PathId, wish: Annotated[Wish, Query()], caller: Anyone
 ) -> Response:
     """Best first. A service that a person provides has no geometry."""
-    answer = await recommend(id, wish, caller)
+    answer = await advice(caller, id, wish)
     return await _exported(Recommendations.model_validate_json(bytes(answer.body)).items)
 
 

@@ -1,28 +1,47 @@
 """The route for recommendations."""
 
-from typing import Annotated
+from typing import Any
+from urllib.parse import unquote
 
-from fastapi import APIRouter, Response
-from fastapi import Query as FromQuery
+from fastapi import APIRouter, Request, Response
+from pydantic import TypeAdapter
 
 from smartsan.agents.ontology import RECOMMEND, Recommendations
 from smartsan.methods.recommend.registry import known_methods
+from smartsan.model.base import Id
 from smartsan.model.owners import user_owner
 from smartsan.model.recommendations import Query, Wish
 from smartsan.platform import names
-from smartsan.web.front import Anyone, PathId
+from smartsan.web.front import Caller
 
 router = APIRouter(prefix="/v1", tags=["recommendations"])
+_ANY = Wish()
 
 
-def adviser(user: str, method: str | None) -> str:
-    """The agent that answers: the user's device, for the methods that run on devices."""
-    known = known_methods().get(method.casefold()) if method else None
-    return names.device(user) if known and "contacts" in known.tasks else names.recommender(user)
+async def advice(caller: Caller, user: str, wish: Wish) -> Response:
+    """From the user's recommender, or from their device for the methods that run on devices."""
+    caller.must_be(user_owner(user))
+    known = known_methods().get(wish.method.casefold()) if wish.method else None
+    agent = names.device(user) if known and "contacts" in known.tasks else names.recommender(user)
+    query = Query(user=user, **{field: getattr(wish, field) for field in wish.model_fields_set})
+    return await caller.relay(agent, RECOMMEND, query)
 
 
-@router.get("/users/{id}/recommendations", response_model=Recommendations)
-async def recommend(id: PathId, wish: Annotated[Wish, FromQuery()], caller: Anyone) -> Response:
-    caller.must_be(user_owner(id))
-    query = Query.model_construct(wish.model_fields_set | {"user"}, user=id, **wish.__dict__)
-    return await caller.relay(adviser(id, wish.method), RECOMMEND, query)
+def _parameters() -> list[dict[str, Any]]:
+    fields = Wish.model_json_schema()["properties"]
+    user = {"name": "id", "in": "path", "required": True, "schema": TypeAdapter(Id).json_schema()}
+    return [user, *({"name": name, "in": "query", "schema": one} for name, one in fields.items())]
+
+
+@router.get(
+    "/users/{id}/recommendations",
+    response_model=Recommendations,
+    openapi_extra={"parameters": _parameters()},
+)
+async def recommend(request: Request) -> Response:
+    """What a user is recommended, and why."""
+    # This is the busiest route, and FastAPI's reading of parameters was half of the front's work.
+    wish = (
+        Wish.model_validate(dict(request.query_params)) if request.scope["query_string"] else _ANY
+    )
+    return await advice(request.scope["caller"], unquote(request.path_params["id"]), wish)
