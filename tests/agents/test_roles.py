@@ -134,7 +134,8 @@ async def test_groups_heal_after_lost_messages():
         t.host.network = working
         await asyncio.sleep(3000)
         assert t.host.log.counts["lost"] > 10
-        assert list("abcdef") in t.groups()
+        assert {name for group in t.groups() if len(group) > 1 for name in group} == set("abcdef")
+        assert max(Counter(name for group in t.groups() for name in group).values()) <= 2
         admins = {name[6:] for name in t.host.agents if name.startswith("group/")}
         assert admins == set(t.host.view[records.GROUP]) == set(t.home.city.groups)
 

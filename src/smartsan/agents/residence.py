@@ -12,7 +12,7 @@ from smartsan.model.groups import Group
 from smartsan.model.positions import Position
 from smartsan.model.records import Note, Whereabouts
 from smartsan.model.scenario import Scenario
-from smartsan.model.users import Profile
+from smartsan.model.users import Profile, User
 from smartsan.platform import names, records
 from smartsan.platform.host import Host
 from smartsan.platform.records import Kind, R
@@ -37,8 +37,8 @@ class Residence:
         """For each role's background work."""
         city = self.city
         self._mirror(records.OBJECT, city.put_object, lambda old: city.remove_object(old.id))
-        self._mirror(records.USER, city.put_user, lambda old: city.erase_user(old.id))
-        self._mirror(records.PROFILE, city.put_profile, self._outdate)
+        self._mirror(records.USER, self._take_user, lambda old: city.erase_user(old.id))
+        self._mirror(records.PROFILE, city.put_profile)
         self._mirror(records.POSITION, self._move)
         self._mirror(records.TRUST, city.set_trust)
         self._mirror(records.GROUP, city.put_group, self._dissolve)
@@ -71,8 +71,11 @@ class Residence:
 
         self.view.listen(kind, mirror)
 
-    def _outdate(self, profile: Profile) -> None:
-        if user := self.view[records.USER].get(profile.user):
+    def _take_user(self, user: User) -> None:
+        """New interests remove the profile, and stand in for it until the device sends another."""
+        known = user.id in self.city.users
+        self.city.put_user(user)
+        if known and user.id not in self.view[records.PROFILE]:
             self.city.put_profile(Profile(user=user.id, features=user.interests))
 
     def _move(self, to: Whereabouts) -> None:
