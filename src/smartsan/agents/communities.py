@@ -8,6 +8,7 @@ import hashlib
 
 from smartsan.agents import community_ontology as said
 from smartsan.agents.community_ontology import COMMUNITIES, Communities, Community, Events, Places
+from smartsan.agents.contact_memory import ContactMemory
 from smartsan.agents.contacts import on_contact
 from smartsan.agents.device import Device
 from smartsan.agents.event_sharing import EventSharing
@@ -17,6 +18,7 @@ from smartsan.methods.communities.census import Census
 from smartsan.model.communities import PlaceEvent
 from smartsan.model.feedback import Feedback
 from smartsan.model.owners import object_owner, split_owner
+from smartsan.model.records import Clock
 from smartsan.model.services import CityObject
 from smartsan.platform import names
 from smartsan.platform.behaviours import Access, Repeater
@@ -56,7 +58,7 @@ def install(home: Residence) -> None:
 
 
 class CommunityTracker(Resident):
-    """Make it before the view loads, so that it hears the stored visits."""
+    """Make it before the view loads, so that it hears the stored visits and contacts."""
 
     mailbox_limit = 50_000
 
@@ -64,12 +66,14 @@ class CommunityTracker(Resident):
         super().__init__(home, COMMUNITIES)
         self.settings, self.events = home.scenario.communities, events
         self.census = Census(self.settings, self.settings.memory)
+        self.memory = ContactMemory(home, self.census) if home.view.store else None
         self.updated = 0.0
         self.counting, self.writing = asyncio.Lock(), asyncio.Lock()
         self.updating: Repeater | None = None
         self.withdrawn: list[str] = []
         home.view.listen(FEEDBACK, self.note_visit)
         home.view.listen(OBJECT, self.note_object)
+        home.view.listen(CLOCK, self.note_clock)
         home.city.on_erase.append(self.census.forget)
 
     async def setup(self) -> None:
@@ -86,6 +90,12 @@ class CommunityTracker(Resident):
         clock = self.home.view[CLOCK].get("")
         return (clock and clock.speed) or 1.0
 
+    def note_clock(self, old: Clock | None, new: Clock | None) -> None:
+        """A simulated city resumes where it stopped, which may be long before the first update."""
+        if self.updated > self.home.view.now() + IN_FLIGHT_S * self.speed():
+            self.updated = 0.0
+            self.update_soon()
+
     def note_visit(self, _: Feedback | None, visit: Feedback | None) -> None:
         if visit and visit.time is not None and (place := place_of(self.home.view, visit.service)):
             in_flight = 0 < self.updated - visit.time < IN_FLIGHT_S * self.speed()
@@ -95,7 +105,10 @@ class CommunityTracker(Resident):
     async def note_contact(self, pair: said.Pair, request: Envelope) -> None:
         view = self.home.view
         if pair.one in view[USER] and pair.other in view[USER]:
-            self.census.contact(pair.one, pair.other, max(view.now(), self.updated))
+            contact = pair.one, pair.other, max(view.now(), self.updated)
+            self.census.contact(*contact)
+            if self.memory:
+                self.memory.scribe.changed([contact])
             self.update_soon()
 
     def update_soon(self) -> None:

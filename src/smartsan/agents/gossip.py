@@ -67,7 +67,7 @@ class Gossip(Responder):
                 message.logs = {a: n for a, n in message.logs.items() if a[len("user:") :] in users}
             elif isinstance(message, Parcel):
                 pieces = message.give.items()
-                message.give = {a: (at, tuple(map(_one_copy, log))) for a, (at, log) in pieces}
+                message.give = {a: (at, tuple(map(one_copy, log))) for a, (at, log) in pieces}
                 self.learned()
             if message and (reply := self.device.handle(peer, message)):
                 replies.append(reply)
@@ -75,6 +75,6 @@ class Gossip(Responder):
 
 
 @lru_cache(maxsize=100_000)
-def _one_copy(fact: Fact) -> Fact:
+def one_copy(fact: Fact) -> Fact:
     """A host's devices hold much the same facts."""
     return fact

@@ -4,6 +4,8 @@ from typing import Any
 
 from smartsan.agents.contacts import Contacts
 from smartsan.agents.device import Device
+from smartsan.agents.device_memory import DeviceMemory
+from smartsan.agents.gossip import agent_of
 from smartsan.agents.iot_object import IoTObject
 from smartsan.agents.repertoire import PersonalRepertoire, Repertoire
 from smartsan.agents.residence import Residence, Resident
@@ -12,7 +14,7 @@ from smartsan.model.errors import InputError
 from smartsan.model.owners import user_owner
 from smartsan.model.scenario import Scenario
 from smartsan.platform import names
-from smartsan.platform.records import FEEDBACK, OBJECT, TRUST, USER
+from smartsan.platform.records import FEEDBACK, OBJECT, REGISTRATION, TRUST, USER
 
 _USUAL = ("trust-gossip", "oppcf", "mobhinter", "differs", "ice-habit", "p-pliers")
 _SMALL_CITY, _LARGE_CITY = 200, 2000
@@ -37,12 +39,24 @@ def install(home: Residence) -> None:
         raise InputError(f"devices.settings.{error}") from None
     usual = usual_methods(home.scenario)
     fitted: dict[str, Contacts] = {}
+    memory = DeviceMemory(home, fitted) if home.view.store else None
 
     def fit(agent: Resident) -> None:
         if isinstance(agent, Device):
             fitted[agent.name] = Contacts(agent, PersonalRepertoire(agent, methods, usual))
         else:
             fitted[agent.name] = Contacts(agent, Repertoire(agent, methods, usual))
+        if memory:
+            memory.attach(fitted[agent.name].repertoire)
+
+    def retire(name: str) -> None:
+        if contacts := fitted.pop(name, None):
+            for method in list(contacts.repertoire.running):
+                contacts.repertoire.discard(method)
+
+    def rehomed(old: Any, new: Any) -> None:
+        if new and new.home != (old and old.home) and not home.holds(agent_of(new.owner)):
+            retire(agent_of(new.owner))
 
     def changed(user: str) -> None:
         if contacts := fitted.get(names.device(user)):
@@ -58,7 +72,7 @@ def install(home: Residence) -> None:
 
     def object_changed(old: Any, new: Any) -> None:
         if new is None:
-            fitted.pop(names.iot_object(old.id), None)
+            retire(names.iot_object(old.id))
         elif old is None or old.offered() != new.offered():
             for service in new.offered():
                 for rater in home.city.ratings_of(service.id):
@@ -71,3 +85,4 @@ def install(home: Residence) -> None:
     home.view.listen(TRUST, lambda old, new: changed(new.user) if new else None)
     home.view.listen(FEEDBACK, lambda old, new: changed(new.user) if new else None)
     home.view.listen(OBJECT, object_changed)
+    home.view.listen(REGISTRATION, rehomed)

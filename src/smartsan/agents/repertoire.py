@@ -1,6 +1,6 @@
 """The device methods that one agent runs, and what its user lets them give out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from smartsan.agents.device import Device
 from smartsan.agents.gossip import Gossip
@@ -34,13 +34,14 @@ KNOWLEDGE = Action("knowledge", Nothing, Knowledge, "query-ref")
 class Repertoire:
     """A carrier's. A method's behaviour is added when it is first needed."""
 
-    __slots__ = ("agent", "methods", "running", "usual")
+    __slots__ = ("agent", "methods", "on_run", "running", "usual")
 
     def __init__(
         self, agent: Resident, methods: Mapping[str, DeviceMethod], usual: tuple[str, ...]
     ) -> None:
         self.agent, self.methods, self.usual = agent, methods, usual
         self.running: dict[str, Gossip] = {}
+        self.on_run: Callable[[str, Gossip], None] | None = None
 
     def chosen(self) -> tuple[str, ...] | None:
         return None
@@ -57,7 +58,15 @@ class Repertoire:
             self.running[name] = gossip
             self.agent.add_behaviour(gossip)
             self.note_change()
+            if self.on_run:
+                self.on_run(name, gossip)
         return self.running[name]
+
+    def discard(self, name: str) -> None:
+        """End a method, and with it all that it knew."""
+        gossip = self.running.pop(name)
+        gossip.kill()
+        gossip.device.on_change(gossip.device.remembered())
 
     def silent(self) -> bool:
         return False
@@ -107,7 +116,7 @@ class PersonalRepertoire(Repertoire):
             return self.disclosure
         city, user = self.agent.home.city, self.agent.id
         for name in sorted(self.running.keys() - self.chosen()):
-            self.running.pop(name).kill()
+            self.discard(name)
         predicted = self._learn_preferences()
         self.disclosure = disclosure = Disclosure(city, user, predicted)
         trust = {user_owner(other): value for other, value in city.trusted_by(user).items()}

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 
 import numpy as np
@@ -25,6 +25,10 @@ _Row = tuple[float, bool, int, int]
 _time = itemgetter(0)
 
 
+def _without(user: int, rows: Iterable[_Row]) -> list[_Row]:
+    return [row for row in rows if row[2] != user and row[1::2] != (True, user)]
+
+
 class _Names:
     def __init__(self) -> None:
         self.names: list[str] = []
@@ -44,16 +48,23 @@ class Census:
         self.settings, self.memory = settings, memory
         self._users, self._places = _Names(), _Names()
         self._rows: list[_Row] = []
-        self._arrived: list[_Row] = []
+        self._arrived: dict[_Row, None] = {}
+        self.on_trim: Callable[[Iterable[tuple[str, str, float]]], None] = lambda contacts: None
+        """Is told of the contacts that are no longer among the newest rows."""
         self.overflows = 0
         """How often a crowd passed a limit, so that the older half of the rows was dropped."""
         self._start_again(0)
 
     def visit(self, user: str, place: str, time: float) -> None:
-        self._arrived.append((time, False, self._users.number(user), self._places.number(place)))
+        self._arrived[time, False, self._users.number(user), self._places.number(place)] = None
 
     def contact(self, one: str, other: str, time: float) -> None:
-        self._arrived.append((time, True, self._users.number(one), self._users.number(other)))
+        self._arrived[time, True, self._users.number(one), self._users.number(other)] = None
+
+    def has_contact(self, one: str, other: str, time: float) -> bool:
+        row = time, True, self._users.numbers.get(one, -1), self._users.numbers.get(other, -1)
+        at = bisect_left(self._rows, row)
+        return row in self._arrived or row in self._rows[at : at + 1]
 
     def communities(self, place: str) -> list[frozenset[str]]:
         return list(self._named(self.tracker.communities(self._places.numbers.get(place, -1))))
@@ -66,21 +77,24 @@ class Census:
         """Their name, rows and links go at once."""
         if (gone := self._users.numbers.pop(user, None)) is not None:
             self._users.names[gone] = f"\0{gone}"
-            for rows in self._rows, self._arrived:
-                rows[:] = [row for row in rows if row[2] != gone and row[1::2] != (True, gone)]
+            self._rows[:] = _without(gone, self._rows)
+            self._arrived = dict.fromkeys(_without(gone, self._arrived))
             self._graph.forget(gone)
             self.tracker.forget(gone)
 
     def update(self, now: float) -> Iterator[list[Change[str]]]:
         """Takes in what happened before `now`, in short steps, and yields each step's changes.
 
-        A late row, or too many rows, make it start again from the first row that it keeps.
+        A late row, too many rows, or a clock that went back make it start again from the first
+        row that it keeps.
         """
+        if now < self._until:
+            self._start_again(len(self._rows))
         told = self._until
         late = any(row[0] < told for row in self._arrived)
         self._rows += self._arrived
         self._rows.sort()
-        self._arrived = []
+        self._arrived = {}
         if late or len(self._rows) > 1.25 * self.memory:
             self._start_again(self.memory)
         while self._until < now:
@@ -95,7 +109,9 @@ class Census:
         self._graph.expire(now)
 
     def _start_again(self, rows: int) -> None:
-        del self._rows[: max(0, len(self._rows) - rows)]
+        names, old = self._users.names, self._rows[: max(0, len(self._rows) - rows)]
+        del self._rows[: len(old)]
+        self.on_trim((names[one], names[other], time) for time, met, one, other in old if met)
         self._until = -math.inf
         self._graph = InfluenceGraph(self._users.names, self.settings)
         self.tracker = Tracker(self.settings)

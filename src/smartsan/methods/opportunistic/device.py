@@ -1,11 +1,11 @@
 """A device's knowledge, and its side of an exchange. Each method is a subclass."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import compress, islice, repeat
 from operator import gt
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from smartsan.methods.opportunistic.facts import Facts, Scores
 from smartsan.methods.opportunistic.messages import (
@@ -41,6 +41,10 @@ class Outfit:
     """A device that starts again must start above its old clock, which peers remember."""
 
 
+def _nobody_listens(others: Iterable[str]) -> None:
+    pass
+
+
 class _Link:
     """What a device remembers of one peer."""
 
@@ -66,6 +70,8 @@ class Device(Generic[S]):
         self.lengths = {name: 0}
         self.trust: Mapping[str, float] = {}
         self.sent_bytes = 0
+        self.on_change: Callable[[Iterable[str]], None] = _nobody_listens
+        """Is told of those whose `memory_of` may have changed."""
         self._shelf = Shelf(outfit.clock)
         self._links: dict[str, _Link] = {}
         self._held_bytes: dict[str, int] = {}
@@ -107,6 +113,27 @@ class Device(Generic[S]):
         self._private, said = tuple(private), set(log)
         if news := [fact for fact in wanted if fact not in said]:
             self.publish(news)
+        if self.logs[self.name] != log:
+            self.on_change([self.name])
+
+    def memory_of(self, other: str) -> dict[str, Any]:
+        """What is worth keeping about one user, or the device's own, as JSON that names nobody."""
+        log = self.logs.get(other)
+        return {"log": list(map(list, log))} if log else {}
+
+    def recall(self, other: str, memory: Mapping[str, Any]) -> None:
+        """Give a new device a `memory_of` back, with its log as a `Log`."""
+        log = memory.get("log", ())
+        if other == self.name:
+            self.publish(log)
+        elif log:
+            source = _Link()
+            source.lacking[other] = len(log)
+            self._take("", source, Parcel({other: (0, log)}))
+
+    def remembered(self) -> list[str]:
+        """At least all those of whom there is a `memory_of`."""
+        return [*self.logs, *self._links]
 
     def forget(self, author: str) -> None:
         """Erase an author's log, and every trace of having met them."""
@@ -118,7 +145,7 @@ class Device(Generic[S]):
 
     def open(self, peer: str, seconds: float, room: int) -> Message | None:
         """`room` is the most bytes that this device may send during the contact."""
-        link = self._links.get(peer) or self._links.setdefault(peer, _Link())
+        link = self._links.get(peer) or self._link_to(peer)
         link.room, link.up_to_date = room, False
         if link.lacking:
             link.lacking = self._lacked(link.lacking)
@@ -159,6 +186,9 @@ class Device(Generic[S]):
     def _least_useful(self) -> str:
         """The log to drop when memory is full: the one that has gone longest with no news."""
         return next(iter(self._held_bytes))
+
+    def _link_to(self, peer: str) -> _Link:
+        return self._links.setdefault(peer, _Link())
 
     # Giving.
 
@@ -202,6 +232,7 @@ class Device(Generic[S]):
     def _take(self, peer: str, link: _Link, parcel: Parcel) -> None:
         logs, lacking, memory = self.logs, link.lacking, self.outfit.memory_bytes
         hands_on_all = self._hands_on_all
+        self.on_change(parcel.give)
         for author, (start, facts) in parcel.give.items():
             promised, end = lacking.pop(author, None), start + len(facts)
             held = self.lengths.get(author, 0)
@@ -228,6 +259,8 @@ class Device(Generic[S]):
             self._drop(self._least_useful())
 
     def _drop(self, author: str) -> None:
+        if author in self.logs:
+            self.on_change([author])
         self.logs.pop(author, None)
         self.lengths.pop(author, None)
         self._shelf.remove(author)

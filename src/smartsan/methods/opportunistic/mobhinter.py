@@ -1,6 +1,7 @@
 """MobHinter (survey 5.1.2): CF over an affinity network, fed by an epidemic exchange."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,18 @@ class MobHinter(Device[MobHinterSettings]):
         super().forget(author)
         self._reconsider.discard(author)
 
+    def memory_of(self, other: str) -> dict[str, Any]:
+        met = self.settings.exchange == "met" and other in self._links
+        return super().memory_of(other) | ({"met": True} if met else {})
+
+    def recall(self, other: str, memory: Mapping[str, Any]) -> None:
+        if "met" in memory:
+            self._link_to(other)
+        super().recall(other, memory)
+
     def _meets(self, peer: str, seconds: float) -> bool:
+        if self.settings.exchange == "met":
+            self.on_change([peer])
         if self.settings.exchange == "met" and peer not in self._shelf.changed_at:
             self._reconsider.add(peer)
         return True

@@ -1,6 +1,7 @@
 """OppCF (survey 5.1.1): CF among the people who were in the same place at the same time."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from smartsan.methods.opportunistic.device import Outfit
 from smartsan.methods.opportunistic.user_cf import Pearson
@@ -19,7 +20,20 @@ class OppCF(Pearson[OppCFSettings]):
         super().forget(author)
         self._together_s.pop(author, None)
 
+    def memory_of(self, other: str) -> dict[str, Any]:
+        seconds = self._together_s.get(other)
+        return super().memory_of(other) | ({"together_s": seconds} if seconds else {})
+
+    def recall(self, other: str, memory: Mapping[str, Any]) -> None:
+        super().recall(other, memory)
+        if "together_s" in memory:
+            self._together_s[other] = memory["together_s"]
+
+    def remembered(self) -> list[str]:
+        return [*self.logs, *self._together_s]
+
     def _meets(self, peer: str, seconds: float) -> bool:
+        self.on_change([peer])
         self._together_s[peer] = self._together_s.get(peer, 0.0) + seconds
         return self._is_near(peer)
 
