@@ -51,9 +51,14 @@ class Society(live.Society):
     def costs(self):
         """CPU seconds by process, and megabytes in all."""
         parent = psutil.Process(self.process.pid)
-        family = {child.cmdline()[5]: child for child in parent.children()} | {"up": parent}
+        family = {_label(child): child for child in parent.children()} | {"up": parent}
         cpu = {name: sum(process.cpu_times()[:2]) for name, process in family.items()}
         return cpu, sum(process.memory_info().rss for process in family.values()) / 1e6
+
+
+def _label(child):
+    words = child.cmdline()
+    return words[5] + "".join(word[7:] for word in words if word.startswith("--index="))
 
 
 class Town:
@@ -106,6 +111,7 @@ async def populate(society, town, load):
     client = society.client
     found = {"injected_per_s": round(town.size / timed(client.inject, town.places))}
     found["registered_per_s"] = (await load.flat_out(town.registrations()))["per_s"]
+    town.registered = time.perf_counter()
     found["writes_per_s"] = (await load.flat_out(town.ties()))["per_s"]
     history = [town.visit(person) for _ in range(HISTORY_PER_USER) for person in town.people]
     for start in range(0, len(history), 1000):
@@ -122,13 +128,24 @@ async def busy_for(society, town, load, seconds):
     return {"memory_mb": round(memory), "cores": {n: round(c, 3) for n, c in cores.items()}}
 
 
-async def measure(size, folder, seconds):
+async def until_grouped(society, town, load):
+    """The seconds, after the last of them registered, until 95% of the users have a group."""
+    while time.perf_counter() - town.registered < 300:
+        members = {member for group in society.client.groups() for member in group["members"]}
+        if sum(member.startswith("user:") for member in members) >= 0.95 * town.size:
+            return round(time.perf_counter() - town.registered)
+        await busy_for(society, town, load, 3)
+    return None
+
+
+async def measure(size, folder, seconds, hosts):
     town = Town(size)
-    with Society(folder, "--empty") as society:
+    with Society(folder, "--empty", "--hosts", hosts) as society:
         load = Load(society.port, society.token)
         idle = await busy_for(society, Town(100), Load(society.port), 2)
         found = {"empty": idle} | await populate(society, town, load)
-        await busy_for(society, town, load, 6 * seconds * size / 10_000 + 5)  # groups form
+        found["grouped_after_s"] = await until_grouped(society, town, load)
+        await busy_for(society, town, load, 2 * seconds)
         found |= await busy_for(society, town, load, 2 * seconds)
         found["cpu_us_per_user_s"] = round(1e6 * sum(found["cores"].values()) / size, 1)
         found["kb_per_user"] = round(1000 * (found["memory_mb"] - idle["memory_mb"]) / size, 1)
@@ -172,7 +189,9 @@ async def run(options, folder):
     if options.soak:
         return await soak(options.size, folder, parse_duration(options.soak))
     seconds, sizes = 3 if options.quick else 10, (options.size // 10, options.size)
-    small, large = [await measure(size, folder / str(size), seconds) for size in sizes]
+    small, large = [
+        await measure(size, folder / str(size), seconds, options.hosts) for size in sizes
+    ]
     baseline = await empty_route(folder, seconds)
     return {
         "time_per_user_ratio": round(large["cpu_us_per_user_s"] / small["cpu_us_per_user_s"], 2),
@@ -190,6 +209,7 @@ async def run(options, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=10_000)
+    parser.add_argument("--hosts", type=int, default=1)
     parser.add_argument("--soak", metavar="DURATION", help="only watch the memory, for this long")
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--json", action="store_true")

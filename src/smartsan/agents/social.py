@@ -8,6 +8,7 @@ from smartsan.agents.ontology import Application, Decision, Dismissal, Standing,
 from smartsan.agents.residence import Resident
 from smartsan.agents.review import Review
 from smartsan.methods.groups import Join, found_group, plan
+from smartsan.methods.groups.reach import users_among
 from smartsan.model.groups import Group
 from smartsan.model.owners import split_owner, user_owner
 from smartsan.model.positions import Position
@@ -36,8 +37,22 @@ class Social(Resident):
     async def look_for_groups(self) -> bool:
         """Section IV of the paper, on the agent's side. True if it acted."""
         city, nearby = self.home.city, await self.nearby_groups()
+        acted = await self.decide(nearby)
+        if acted and self.is_alive() and not city.groups_of(self.owner):
+            # Refused, and in no group. Trying every full one in turn would keep a crowd busy.
+            most = self.home.scenario.groups.k_max
+            roomy = [
+                g
+                for one in nearby
+                if (g := city.groups.get(one.id)) and len(users_among(g.members)) < most
+            ]
+            await self.decide(roomy)
+        return acted
+
+    async def decide(self, nearby: list[Group]) -> bool:
         if not self.is_alive():
             return False
+        city = self.home.city
         self.avoided = {g: since for g, since in self.avoided.items() if g in city.groups}
         avoid = [group for group, (until, _) in self.avoided.items() if until > self.loop.time()]
         decided = plan(city, self.owner, city.groups_of(self.owner), nearby, avoid)
@@ -139,5 +154,5 @@ class ObjectSocial(Social):
     async def look_for_groups(self) -> bool:
         """Groups have little room for objects, so a refusal is no reason to try again soon."""
         before = set(self.home.view.memberships.get(self.owner, ()))
-        await super().look_for_groups()
+        await self.decide(await self.nearby_groups())
         return before != self.home.view.memberships.get(self.owner, set())

@@ -4,8 +4,9 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
-AT_ONCE = 4
-SHORTEST = 0.016
+AT_ONCE = 8
+"""Those that start together share their stanzas."""
+SHORTEST = 0.032
 """With `AT_ONCE`, this allows 250 turns a second. When answers come slowly, there are fewer."""
 LONGEST = 0.25
 """Work that waits for a lost message must not hold up the others."""
