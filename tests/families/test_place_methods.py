@@ -195,3 +195,10 @@ def test_context_filters_move_ratings(wrapper):
 def test_a_wrapper_refuses_a_method_that_does_not_fit(name, task):
     with pytest.raises(InputError, match=name.partition(":")[2]):
         make_scorer(town(), name, task)
+
+
+def test_a_wrapped_method_keeps_what_it_learned():
+    state = Ranker(town("1")).learned()["default"] | {"choices": 7}
+    ranker = Ranker(town("1"))
+    ranker.restore({"postfilter:default": state, "a-removed-plug-in": state})
+    assert ranker.learned()["postfilter:default"]["choices"] == 7

@@ -47,7 +47,7 @@ def export(
             sys.stdout.buffer.writelines(lines)
         else:
             write_privately(file, lines)
-            note(f"Exported to {file}. It holds people's positions: keep it private.")
+            note(f"Exported to {file}. It holds people's positions and contacts: keep it private.")
 
 
 @app.command("import")

@@ -89,8 +89,10 @@ async def run_host(
 
 
 async def _hold_agents(process: HostProcess, scenario: Scenario) -> None:
+    from smartsan.agents.learning import Learning
     from smartsan.agents.population import Population
     from smartsan.agents.residence import Residence
+    from smartsan.agents.scribe import Scribe
 
     home = Residence(process.host, scenario)
     population = Population(home)
@@ -100,7 +102,8 @@ async def _hold_agents(process: HostProcess, scenario: Scenario) -> None:
         SimulatedCity(home, places_of(scenario))
     await process.load()
     await population.start()
-    process.before_stop.append(population.learning.save)
+    savers = [a for a in process.host.agents.values() if isinstance(a, Learning | Scribe)]
+    process.before_stop += [saver.save for saver in savers]
 
 
 async def _serve_http(process: HostProcess, scenario: Scenario, http: Http) -> None:

@@ -3,10 +3,11 @@
 from typing import Literal, cast
 
 Kind = Literal["user", "object"]
+USER_PREFIX = "user:"
 
 
 def user_owner(user: str) -> str:
-    return f"user:{user}"
+    return f"{USER_PREFIX}{user}"
 
 
 def object_owner(thing: str) -> str:

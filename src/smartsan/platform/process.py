@@ -131,9 +131,9 @@ class HostProcess:
             task.result()
         if not stop.is_set():
             raise RuntimeError(f"a part of the host {self.account} has ended")
-        for step in self.before_stop:
-            with contextlib.suppress(Exception):
-                await asyncio.wait_for(step(), 2)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(2):
+                await asyncio.gather(*(step() for step in self.before_stop), return_exceptions=True)
 
     async def _beat(self) -> None:
         mark = self.placement.folder.path / "ready" / self.account

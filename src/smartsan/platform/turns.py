@@ -7,8 +7,10 @@ from collections.abc import Callable
 AT_ONCE = 8
 """Those that start together share their stanzas."""
 SHORTEST = 0.032
-"""With `AT_ONCE`, this allows 250 turns a second. When answers come slowly, there are fewer."""
-LONGEST = 0.25
+"""With `AT_ONCE`, this allows 250 turns a second."""
+STRETCH = 6
+"""A turn lasts this many times its work, so a busy society leaves its time to users' requests."""
+LONGEST = 1.0
 """Work that waits for a lost message must not hold up the others."""
 
 
@@ -30,8 +32,9 @@ class Turns:
             began, overdue = self._loop.time(), self._loop.call_later(LONGEST, self._next, 1)
 
             def done() -> None:
-                if (taken := self._loop.time() - began) < LONGEST - SHORTEST:
+                taken = self._loop.time() - began
+                if STRETCH * taken < LONGEST:
                     overdue.cancel()
-                    self._loop.call_later(SHORTEST - taken, self._next, 1)
+                    self._loop.call_later(max(SHORTEST, STRETCH * taken) - taken, self._next, 1)
 
             self._waiting.popleft()(done)

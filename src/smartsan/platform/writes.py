@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any, Literal
 
-from smartsan.model.owners import object_owner, split_owner, user_owner
+from smartsan.model.owners import USER_PREFIX, object_owner, split_owner
 from smartsan.model.positions import Position
 from smartsan.model.records import Claim, Lease, Whereabouts
 from smartsan.model.services import CityObject
@@ -125,7 +125,7 @@ def leave_groups(transaction: Transaction, owner: str, only: str | None = None) 
         if only not in (None, group.id):
             continue
         members = tuple(member for member in group.members if member != owner)
-        if any(member.startswith(user_owner("")) for member in members):
+        if any(member.startswith(USER_PREFIX) for member in members):
             transaction.put(GROUP, group.model_copy(update={"members": members}))
         else:
             transaction.remove(GROUP, group.id)

@@ -12,11 +12,10 @@ from smartsan.methods.trust.frontier import trust_around
 from smartsan.methods.trust.measures import agreement, reliability, reputation, trust
 from smartsan.methods.trust.mole import mole_trust
 from smartsan.methods.trust.tidal import tidal_trust
-from smartsan.model.owners import split_owner, user_owner
+from smartsan.model.owners import USER_PREFIX, split_owner, user_owner
 from smartsan.model.parameters import TrustSettings
 from smartsan.model.users import User
 
-_USER = user_owner("")
 _HORIZON = 2
 _RENEW_AFTER = 0.005
 """Reputations take one pass over all ratings, so they are renewed when this share is new."""
@@ -139,8 +138,10 @@ class TrustMeasure:
         self._counted = log.rating_changes
 
     def _persons(self, owners: Sequence[str]) -> Ints:
-        find, skip = self._people.slots.get, len(_USER)
-        slots = [find(owner[skip:], NONE) if owner.startswith(_USER) else NONE for owner in owners]
+        find, skip = self._people.slots.get, len(USER_PREFIX)
+        slots = [
+            find(owner[skip:], NONE) if owner.startswith(USER_PREFIX) else NONE for owner in owners
+        ]
         return np.array(slots, np.int64)
 
     def _providers(self, owners: Sequence[str]) -> Ints:

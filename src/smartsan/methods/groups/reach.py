@@ -4,20 +4,19 @@ import math
 from collections.abc import Iterable, Sequence
 
 from smartsan.model.groups import Group
-from smartsan.model.owners import user_owner
+from smartsan.model.owners import USER_PREFIX
 from smartsan.model.positions import EARTH_RADIUS_M, Position, distance_m, on_sphere
 
-_USER = user_owner("")
 STAYING = 1.25
 """Members may stray this many times the reach, so that nobody flickers at the edge."""
 
 
 def is_user(owner: str) -> bool:
-    return owner.startswith(_USER)
+    return owner.startswith(USER_PREFIX)
 
 
 def users_among(owners: Iterable[str]) -> list[str]:
-    return [owner for owner in owners if owner.startswith(_USER)]
+    return [owner for owner in owners if owner.startswith(USER_PREFIX)]
 
 
 def within(position: Position | None, group: Group, metres: float) -> bool:

@@ -1,5 +1,6 @@
 """Turns a query into recommendations: filters, the chosen method, the order and the reasons."""
 
+import contextlib
 import math
 from collections.abc import Mapping
 from functools import partial
@@ -130,8 +131,9 @@ class Ranker:
         return {name: state for name, s in self._scorers.items() if (state := s.learned())}
 
     def restore(self, learned: Mapping[str, Any]) -> None:
-        for name in learned.keys() & known_methods(self.city.parameters.ranker):
-            self.scorer(name).restore(learned[name])
+        for name, state in learned.items():
+            with contextlib.suppress(InputError):  # a plug-in that is no longer listed
+                self.scorer(name).restore(state)
 
     def _forget(self, user: str) -> None:
         """Scorers start afresh, keeping only what they learned, which names nobody."""
