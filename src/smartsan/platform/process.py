@@ -19,6 +19,8 @@ from smartsan.platform.store import InUse, Store, StoreError
 from smartsan.platform.view import View
 from smartsan.platform.watch import Watch
 
+QUIET_START = 2.0
+"""Hosts that open a new store at once may find it locked for a moment, which is no news."""
 LOCK_PATIENCE = 15.0
 """A platform that was cut off holds the database until the server misses it."""
 
@@ -55,7 +57,8 @@ class HostProcess:
 
     async def open_store(self, scenario: str | None = None) -> None:
         """Wait for the store, which the platform creates, and check whose it is."""
-        said, patience = None, time.monotonic() + LOCK_PATIENCE
+        said, started = None, time.monotonic()
+        patience = started + LOCK_PATIENCE
         while True:
             try:
                 if self.account == names.PLATFORM:
@@ -69,7 +72,7 @@ class HostProcess:
                     patience = time.monotonic() + LOCK_PATIENCE
                 elif time.monotonic() > patience:
                     raise InputError(f"--database: {error}") from None
-                if said != (said := str(error)):
+                if time.monotonic() > started + QUIET_START and said != (said := str(error)):
                     self.log.event("waiting", self.account, f"waiting for the store: {error}")
             await asyncio.sleep(0.1)
 
