@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from live import Society
-from servers import free_port, wait_until
+from servers import Server, free_port, wait_until
 from smartsan import Client, SocietyError
 
 
@@ -139,3 +139,23 @@ def test_a_folder_keeps_its_society_through_faults_restarts_and_export(tmp_path)
         new = moved.client.request("POST", "/v1/admin/token")["token"]
         assert (moved.data / "admin-token").read_text() == new
         assert [moved.http(t).get("/v1/status").status_code for t in (old, new)] == [401, 200]
+
+
+def test_a_second_front_reads_its_writes_and_goes_on_without_the_platform(tmp_path):
+    with Society(tmp_path / "data", "--empty") as society:
+        port, xmpp = free_port(), f"--xmpp-port={society.xmpp_port}"
+        command = [sys.executable, "-m", "smartsan", "host", "web", f"--data={society.data}", xmpp]
+        with Server([*command, f"--port={port}"], tmp_path / "log", port):
+            society.client.put_object("cafe", 1, 1)
+            revoked = society.client.put_user("ann", lat=1, lon=1)
+            token = society.client.request("POST", "/v1/users/ann/token")["token"]
+            ann = Client(f"http://127.0.0.1:{port}", token, patience=60)
+            assert [item.id for item in ann.recommend("ann")] == ["cafe"]
+            platform = society.child("host", "platform")
+            platform.suspend()
+            try:
+                assert [item.id for item in ann.recommend("ann")] == ["cafe"]
+                with pytest.raises(SocietyError, match="unknown or revoked"):
+                    Client(ann.url, revoked).recommend("ann")
+            finally:
+                platform.resume()
