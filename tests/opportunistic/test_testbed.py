@@ -96,7 +96,7 @@ def test_the_replays_shared_table_scores_as_the_devices_own_logs_do(small, name)
     trial = Trial(stage, device_method(name), small, 1)
     for _ in trial.checkpoints():
         for device in trial.devices.values():
-            scores = device.score(trial.known(trial.lengths(held_by(device)))).items
+            scores = device.score(trial.known(held_by(device))).items
             by_item = zip(stage.everything.items, scores, strict=True)
             expected = {item: score for item, score in by_item if not np.isnan(score)}
             assert device.opinions() == pytest.approx(expected)

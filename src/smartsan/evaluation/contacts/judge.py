@@ -1,7 +1,6 @@
 """Judges a method on a stage, beside full knowledge and no exchange."""
 
 from collections.abc import Iterator, Mapping
-from itertools import repeat
 from time import thread_time
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from smartsan.evaluation.contacts.stage import Stage
 from smartsan.evaluation.contacts.task import Metrics, share
 from smartsan.methods.opportunistic.catalogue import DeviceMethod
 from smartsan.methods.opportunistic.device import Device, Outfit
-from smartsan.methods.opportunistic.facts import Facts, Indices
+from smartsan.methods.opportunistic.facts import Facts
 from smartsan.model.experiments import Replay
 
 CONTACTS, FULL, NONE = "contacts", "full-knowledge", "no-exchange"
@@ -40,8 +39,7 @@ class Trial:
             or [method.device(f"carrier {node}", carrier)]
             for node in stage.trace.nodes
         ]
-        author = stage.everything.author
-        self._place_in_log = np.arange(len(author)) - np.searchsorted(author, author)
+        self._number = {name: number for number, name in enumerate(stage.everything.authors)}
 
     def checkpoints(self) -> Iterator[Progress]:
         """Evenly spaced in time, the last at the end of the trace."""
@@ -50,14 +48,12 @@ class Trial:
         births = ((time, self.devices[user], facts) for time, user, facts in self._stage.births)
         return replay(trace, self._cast, births, stops.tolist(), setup, setup.cut, self._seed)
 
-    def lengths(self, held: Mapping[str, int]) -> Indices:
-        authors = self._stage.everything.authors
-        return np.fromiter(map(held.get, authors, repeat(0)), np.intp, len(authors))
-
-    def known(self, lengths: Indices) -> Facts:
+    def known(self, held: Mapping[str, int]) -> Facts:
         """The starts of the logs as columns, cut from one table rather than built each time."""
-        everything = self._stage.everything
-        return everything.where(np.flatnonzero(self._place_in_log < lengths[everything.author]))
+        lengths = np.zeros(len(self._number), np.intp)
+        authors = np.fromiter(map(self._number.__getitem__, held), np.intp, len(held))
+        lengths[authors] = np.fromiter(held.values(), np.intp, len(held))
+        return self._stage.everything.first(lengths)
 
 
 class Examiner:
@@ -65,18 +61,18 @@ class Examiner:
 
     def __init__(self, stage: Stage, trial: Trial) -> None:
         self._task, self._trial = stage.task, trial
-        self._asked_at: dict[str, bytes] = {}
-        self._last: tuple[bytes, Facts] | None = None
+        self._asked_at: dict[str, dict[str, int]] = {}
+        self._last: tuple[dict[str, int], Facts] | None = None
         self.answers: dict[str, Any] = {}
         self.questioned = 0
 
-    def question(self, device: Device[Any], lengths: Indices) -> None:
-        state = lengths.tobytes()
-        if self._asked_at.get(device.name) != state:
-            if self._last is None or self._last[0] != state:
-                self._last = state, self._trial.known(lengths)
-            self.answers[device.name] = self._task.answer(device, self._last[1])
-            self._asked_at[device.name] = state
+    def question(self, device: Device[Any], held: dict[str, int]) -> None:
+        """`held` has the length of each log that counts."""
+        if self._asked_at.get(device.name) != held:
+            if self._last is None or self._last[0] != held:
+                self._last = held.copy(), self._trial.known(held)
+            self._asked_at[device.name], known = self._last
+            self.answers[device.name] = self._task.answer(device, known)
             self.questioned += 1
 
 
@@ -98,15 +94,12 @@ def judge(stage: Stage, method: DeviceMethod, setup: Replay, seed: int) -> Verdi
         paused = thread_time()
         exchanging += paused - resumed
         for device in judged:
-            examiners[CONTACTS].question(device, trial.lengths(held_by(device)))
+            examiners[CONTACTS].question(device, held_by(device))
         scoring += thread_time() - paused
         published = {name: len(device.logs[name]) for name, device in trial.devices.items()}
-        everyone = trial.lengths(published)
         for device in judged:
-            examiners[FULL].question(device, everyone)
-            alone = np.zeros_like(everyone)
-            alone[stage.everything.index(device.name)] = published[device.name]
-            examiners[NONE].question(device, alone)
+            examiners[FULL].question(device, published)
+            examiners[NONE].question(device, {device.name: published[device.name]})
         spent = {CONTACTS: progress.bytes, FULL: None, NONE: 0}
         held = {
             CONTACTS: sum(sum(device.lengths.values()) for device in judged),

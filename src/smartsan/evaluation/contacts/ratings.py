@@ -12,6 +12,8 @@ from smartsan.evaluation.contacts.task import Metrics, Records, Task, every_pair
 from smartsan.methods.opportunistic.device import Device
 from smartsan.methods.opportunistic.facts import Facts, Floats
 
+_UNHEARD_OF = np.array([np.nan])
+
 
 class Predictions(NamedTuple):
     values: Floats
@@ -35,9 +37,9 @@ class RatingsTask(Task[Predictions]):
 
     def answer(self, device: Device[Any], known: Facts) -> Predictions:
         scores = device.score(known)
-        values = np.append(scores.items, np.nan)[self._items[device.name]]
+        values = np.concatenate((scores.items, _UNHEARD_OF))[self._items[device.name]]
         covered = ~np.isnan(values)
-        return Predictions(np.where(covered, values, scores.otherwise).clip(*self.scale), covered)
+        return Predictions(np.where(covered, values, scores.otherwise), covered)
 
     def measure(
         self, answers: Mapping[str, Predictions], ideal: Mapping[str, Predictions]
@@ -54,4 +56,5 @@ class RatingsTask(Task[Predictions]):
         self, answers: Mapping[str, Predictions]
     ) -> tuple[Floats, Floats, NDArray[np.bool_]]:
         predicted, covered = map(np.concatenate, zip(*answers.values(), strict=True))
-        return np.concatenate([self._truth[user] for user in answers]), predicted, covered
+        truth = np.concatenate([self._truth[user] for user in answers])
+        return truth, predicted.clip(*self.scale), covered

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import cycle
 from operator import itemgetter
 from random import Random
@@ -63,14 +64,14 @@ def replay(
     `cast` has each node's device. A node with several shows them in turn, as an attacker does.
     """
     random, faces = Random(seed), [cycle(devices) for devices in cast]
-    count = spent = 0
+    count, spent, budget_for = 0, 0, lru_cache(1024)(radio.budget)
     events: Iterable[tuple[Any, ...]] = heapq.merge(
         births, meetings(trace, radio.repeat), ((stop,) for stop in stops), key=itemgetter(0)
     )
     for event in events:
         if len(event) == 4:
             _, a, b, seconds = event
-            budget = radio.budget(seconds)
+            budget = budget_for(seconds)
             cut_at = random.uniform(0, budget) if cut and random.random() < cut else None
             spent += meet(next(faces[a]), next(faces[b]), seconds, budget, cut_at)
             count += 1

@@ -158,7 +158,7 @@ class Device(Generic[S]):
         if isinstance(message, Ask):
             return self._send(link, self._offer(peer, message.since, link.room))
         if isinstance(message, Want):
-            return self._send(link, self._parcel(message.want, link.room))
+            return self._give(link, message.want)
         if isinstance(message, Offer):
             link.read_to, link.up_to_date = message.until, not message.more
             link.lacking.update(self._choose(peer, message.logs))
@@ -201,12 +201,13 @@ class Device(Generic[S]):
             return Offer(self._shelf.clock, news, False)
         return Offer(self._shelf.changed_at[next(reversed(fit))], fit, True)
 
-    def _parcel(self, want: dict[str, int], room: int) -> Parcel | None:
+    def _give(self, link: _Link, want: dict[str, int]) -> Message | None:
         logs, shelf = self.logs, self._shelf.changed_at
         parcel = Parcel({a: (n, logs[a][n:] if a in shelf else ()) for a, n in want.items()})
-        if size(parcel) > room:
-            parcel = parcel.first(room)
-        return parcel if parcel.give else None
+        if want and self._send(link, parcel):
+            return parcel
+        parcel = parcel.first(link.room)
+        return self._send(link, parcel) if parcel.give else None
 
     def _send(self, link: _Link, message: Message | None) -> Message | None:
         if message is None or (cost := size(message)) > link.room:

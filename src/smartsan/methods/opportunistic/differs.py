@@ -18,15 +18,15 @@ class Differs(Device[DiffersSettings]):
 
     def score(self, known: Facts) -> Scores:
         me, (low, high) = known.index(self.name), self.outfit.scale
-        means = ratio(known.by_item(known.value), known.by_item(), np.nan)
+        means = ratio(known.by_item(known.value), known.raters, np.nan)
         deviations = known.value - means[known.item]
-        spread = ratio(known.by_author(np.abs(deviations)), known.by_author())
+        spread = ratio(known.by_author(np.abs(deviations)), known.lengths)
         individual = spread > self.settings.alpha * (high - low)
         if individual[me]:
             shared = known.shared_with(me)
             apart, count = deviations[shared.mine] - deviations[shared.theirs], shared.by_author()
             likeness = 1 - ratio(shared.by_author(np.abs(apart)), count * (high - low), 1.0)
-            weight = (likeness * individual)[known.author]
-            opinions = deviations + ratio(shared.by_author(apart), count)[known.author]
+            weight = known.by_row(likeness * individual)
+            opinions = deviations + known.by_row(ratio(shared.by_author(apart), count))
             means += ratio(known.by_item(weight * opinions), known.by_item(weight))
         return Scores(means, own_mean(known, me, self.outfit.scale))

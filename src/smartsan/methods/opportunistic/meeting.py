@@ -16,9 +16,10 @@ def meet(
     that came through are kept.
     """
     before = a.sent_bytes + b.sent_bytes
-    under_way = deque(
-        [(a, b, a.open(b.name, seconds, budget // 2)), (b, a, b.open(a.name, seconds, budget // 2))]
-    )
+    mine, theirs = a.open(b.name, seconds, budget // 2), b.open(a.name, seconds, budget // 2)
+    if mine is None and theirs is None:
+        return 0
+    under_way = deque([(a, b, mine), (b, a, theirs)])
     left = cut_at
     while under_way:
         sender, receiver, message = under_way.popleft()
@@ -30,5 +31,6 @@ def meet(
                     receiver.handle(sender.name, message.first(int(left)))
                 return int(cut_at)
             left -= size(message)
-        under_way.append((receiver, sender, receiver.handle(sender.name, message)))
+        if reply := receiver.handle(sender.name, message):
+            under_way.append((receiver, sender, reply))
     return a.sent_bytes + b.sent_bytes - before

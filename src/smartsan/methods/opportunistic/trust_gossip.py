@@ -7,6 +7,7 @@ import numpy as np
 from smartsan.methods.opportunistic.device import Device, Outfit
 from smartsan.methods.opportunistic.facts import Facts, Floats, Scores
 from smartsan.methods.opportunistic.messages import Fact, standing
+from smartsan.methods.opportunistic.user_cf import own_mean
 from smartsan.model.devices import TrustGossipSettings
 
 _NEUTRAL = 0.5
@@ -29,25 +30,29 @@ class TrustGossip(Device[TrustGossipSettings]):
         A source's reputation sets its say in an item's bias, and its reliability towards this
         user sets its say in the correction.
         """
-        declared = np.full(len(known.authors), np.nan)
+        declared, distrusted = np.zeros(len(known.authors)), []
         for other, value in self.trust.items():
-            if known.authors[known.index(other) :][:1] == [other]:
-                declared[known.index(other)] = value
-        if (declared == 0).any():
-            known = known.where(declared[known.author] != 0)
-        if not len(known.value):
-            return Scores(np.full(len(known.items), np.nan), sum(self.outfit.scale) / 2)
+            if known.authors[(at := known.index(other)) : at + 1] == [other]:
+                declared[at] = value
+                distrusted += [at] * (value == 0)
+        if distrusted:
+            lengths = known.lengths.copy()
+            lengths[distrusted] = 0
+            known = known.first(lengths)
         me, damping = known.index(self.name), self.settings.damping
+        mine = known.item[known.rows_of(me)]
+        if len(mine) == len(known.item):
+            return Scores(np.full(len(known.items), np.nan), own_mean(known, me, self.outfit.scale))
         if damping not in known.fitted:
             known.fitted[damping] = _biases(known, damping)
         mean, user_bias, item_bias, residual = known.fitted[damping]
         shared, shrinkage = known.shared_with(me), self.settings.shrinkage
         count = shared.by_author()
-        reliability = count * shared.cosine(residual) + shrinkage * np.nan_to_num(declared)
-        say = (reliability / (count + shrinkage))[known.author]
+        reliability = count * shared.cosine(residual) + shrinkage * declared
+        say = known.by_row(reliability / (count + shrinkage))
         correction = known.by_item(say * residual) / (known.by_item(abs(say)) + self.settings.doubt)
-        usual = mean + float(user_bias[me])
-        heard_of = known.by_item(known.author != me) > 0
+        usual = mean + user_bias.item(me)
+        heard_of = known.raters > np.bincount(mine, None, len(known.items))
         return Scores(np.where(heard_of, usual + item_bias + correction, np.nan), usual)
 
     def publish(self, facts: Iterable[Fact]) -> None:
@@ -73,7 +78,8 @@ class TrustGossip(Device[TrustGossipSettings]):
 
     def _meets(self, peer: str, seconds: float) -> bool:
         """After a summary that brought little, pass over contacts until it is paid for."""
-        self._wasted = max(0.0, self._wasted - self.settings.allowance)
+        left = self._wasted - self.settings.allowance
+        self._wasted = left if left > 0 else 0.0
         trust = self.trust.get(peer, _NEUTRAL)
         return trust > _NEUTRAL or (trust > 0 and not self._wasted)
 
@@ -108,16 +114,16 @@ class TrustGossip(Device[TrustGossipSettings]):
 
 def _biases(known: Facts, damping: float) -> tuple[float, Floats, Floats, Floats]:
     """The mean, the users' and the items' biases, and what they leave of each rating."""
-    mean = float(known.value.mean())
-    centred, rated = known.value - mean, known.by_author() + damping
+    mean = float(known.value.sum()) / len(known.value)
+    centred, rated = known.value - mean, known.lengths + damping
     user_bias = known.by_author(centred) / rated
     reputation = np.ones(len(known.authors))
     for _ in range(2):
-        say = reputation[known.author]
-        item_bias = _item_biases(known, centred - user_bias[known.author], say)
-        residual = centred - item_bias[known.item]
+        say = known.by_row(reputation)
+        item_bias = _item_biases(known, centred - known.by_row(user_bias), say)
+        residual = centred - item_bias.take(known.item)
         user_bias = known.by_author(residual) / rated
-        residual -= user_bias[known.author]
+        residual -= known.by_row(user_bias)
         errors = known.by_author(residual**2)
         reputation = rated / (errors * len(residual) / (errors.sum() + 1e-9) + damping)
     return mean, user_bias, item_bias, residual
@@ -128,11 +134,13 @@ def _item_biases(known: Facts, values: Floats, say: Floats) -> Floats:
 
     Two ratings of one item have the items' variance in common, and the rest is noise.
     """
-    total, weight, squares = known.by_item(say * values), known.by_item(say), (say * values) ** 2
-    noise = float(say @ values**2 / say.sum()) + 1e-12
+    said = say * values
+    total, weight = known.by_item(said), known.by_item(say)
+    noise = float(said @ values / say.sum()) + 1e-12
     # Each item counts by its raters, not by their pairs, or the few popular items would decide.
     each = 1 / np.maximum(weight, 1)
-    alike = each @ (total**2 - known.by_item(squares))
-    pairs = each @ (weight**2 - known.by_item(say**2))
+    its = each.take(known.item)
+    alike = float((each * total) @ total - (its * said) @ said)
+    pairs = float((each * weight) @ weight - (its * say) @ say)
     common = (alike / noise + _PRIOR_PAIRS * _PRIOR_COMMON) / (pairs + _PRIOR_PAIRS)
-    return np.asarray(total / (weight + 1 / np.clip(common, 0.04, 0.4) - 1))
+    return total / (weight + (1 / min(max(common, 0.04), 0.4) - 1))

@@ -9,13 +9,13 @@ from smartsan.model.devices import Forwarding
 
 def own_mean(known: Facts, me: int, scale: tuple[float, float]) -> float:
     """A device's guess when it knows of nobody else's rating."""
-    mine = known.value[known.author == me]
-    return float(mine.mean()) if len(mine) else sum(scale) / 2
+    mine = known.value[known.rows_of(me)]
+    return float(mine.sum()) / len(mine) if len(mine) else sum(scale) / 2
 
 
 def weighted_opinion(known: Facts, weights: Floats, mean: float) -> Scores:
     """r(u,i) = mean(u) + Σ w(v)·(r(v,i) − mean(v)) / Σ w(v), over the raters v of i."""
-    weight = weights[known.author]
+    weight = known.by_row(weights)
     opinion = ratio(known.by_item(weight * known.centred), known.by_item(weight), np.nan)
     return Scores(mean + opinion, mean)
 
