@@ -70,6 +70,10 @@ def test_fiware_examples(shared):
         "X,Y,id,name,amenity,state\n13.04,47.8,k,Café,cafe,Texas\n",
         "WKT,id,name,amenity\nPOINT (13.04 47.8),k,Café,cafe\n",
         "id\tname\tlat\tlon\tkind\nk\tCafé\t47°48'0\"N\t13.04° E\tcafe\n",
+        'id,name,coordinates,type\nk,Café,"13.04°E, 47.8°N",cafe\n',
+        "id,name,position,type\nk,Café,13.04° E 47.8° N,cafe\n",
+        "id,name,lat,lon,type\nk,Café,13.04°E,47.8°N,cafe\n",
+        "id,name,the_geom,X_COORD,Y_COORD,type\nk,Café,POINT (13.04 47.8),987000,212000,cafe\n",
         [{"id": "k", "name": "Café", "lat": 47.8, "lon": "13.04", "type": "cafe"}],
         '[{"id": "k", "name": "Café", "lat": 47.8, "lon": 13.04, "type": "cafe", "tags": NaN}]',
         {
@@ -114,6 +118,26 @@ def test_an_area_gets_a_point_inside_it_and_a_line_its_middle():
     assert (line.lon, line.lat) == (2, 1)
 
 
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        {"type": "LineString", "coordinates": [[179.9, -17], [-179.7, -17]]},
+        "POLYGON ((179.9 -18, -179.7 -18, -179.7 -16, 179.9 -16, 179.9 -18))",
+        {"paths": [[[179.9, -17], [-179.7, -17]]]},
+        {"rings": [[[179.9, -18], [-179.7, -18], [-179.7, -16], [179.9, -16], [179.9, -18]]]},
+        [{"lat": -17, "lon": 179.9}, {"lat": -17, "lon": -179.7}],
+    ],
+    ids=["GeoJSON", "WKT", "Esri line", "Esri area", "Overpass"],
+)
+def test_a_shape_across_the_date_line_stays_there(geometry):
+    [place] = objects([{"name": "Reef", "geometry": geometry}])
+    assert (place.lat, place.lon) == pytest.approx((-17, -179.9))
+
+
+def test_minutes_end_at_sixty():
+    assert "more than 60 minutes" in feed_of("lat,lon\n33°75'S,151°12'E\n").problems[0]
+
+
 def test_a_projected_crs_is_converted_or_refused_by_name(monkeypatch):
     mercator = {"type": "Point", "coordinates": [1451606.16, 6073646.22]}
     named = collection(mercator, crs="urn:ogc:def:crs:EPSG::3857")
@@ -143,6 +167,41 @@ def test_gbfs_status_updates_the_stations():
     assert [dock.state for dock in together] == ["open", "busy", "closed", "offline"]
     assert {(dock.name, dock.category) for dock in together} == {("Dock", "bicycle_rental")}
     assert objects(news, known=objects(information)) == together
+
+
+def test_a_docked_vehicle_does_not_replace_its_station():
+    dock = {"station_id": "dock", "lat": 45.5, "lon": -73.5}
+    bikes = [dock | {"bike_id": "a", "is_reserved": True}, dock | {"vehicle_id": "b"}]
+    found = objects({"data": {"stations": [dock]}}, {"data": {"bikes": bikes}})
+    assert {one.id: one.state for one in found} == {"dock": "open", "a": "busy", "b": "open"}
+
+
+@pytest.mark.parametrize(
+    ("values", "state"),
+    [
+        ({"status": "active", "is_renting": 0}, "closed"),
+        ({"status": "open", "availableSpotNumber": 0}, "busy"),
+        ({"status": "working", "availableBikeNumber": 0}, "busy"),
+        ({"status": "Closed for renovation", "state": "ON"}, "closed"),
+        ({"Status": "Not In Service"}, "offline"),
+        ({"status": "Fermé"}, "closed"),
+    ],
+)
+def test_the_worst_state_that_an_entry_gives_holds(values, state):
+    assert objects([{"lat": 1, "lon": 2} | values])[0].state == state
+
+
+def test_an_unknown_status_is_noted():
+    notes = feed_of("id,lat,lon,status,state\na,1,2,Planned,Ohio\nb,1,2,,Ohio\n").notes
+    assert notes == ["f1, line 2: the status 'Planned' is unknown, and not used"]
+
+
+def test_headings_in_another_script_can_be_named():
+    table = "名称,緯度,経度\n東京駅,35.68,139.76\n"
+    with pytest.raises(InputError, match="--lat and --lon"):
+        feed_of(table)
+    [station] = objects(table, named={"name": "名称", "lat": "緯度", "lon": "経度"})
+    assert (station.name, station.lat, station.lon) == ("東京駅", 35.68, 139.76)
 
 
 def test_every_bad_row_is_named_and_the_rest_are_kept():
@@ -193,6 +252,10 @@ def test_made_ids_survive_sorting_and_do_not_collide_across_files():
 def test_an_osm_node_and_way_with_one_number_stay_apart():
     table = "osm_id,osm_type,lat,lon\n5,node,1,2\n5,way,1,2\n"
     assert [place.id for place in objects(table)] == ["n5", "w5"]
+    nodes = [{"lat": 1, "lon": 2}, {"lat": 3, "lon": 2}]
+    way = {"type": "way", "id": 5, "bounds": {}, "geometry": nodes, "tags": {"leisure": "track"}}
+    [track] = objects({"elements": [way]})
+    assert (track.id, track.category, track.lat) == ("w5", "track", 2)
 
 
 def test_unreadable_hours_keep_the_place():

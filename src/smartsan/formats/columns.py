@@ -17,6 +17,8 @@ class Column:
     kind: Literal["text", "number", "time"] = "text"
     required: bool = True
     blanks: bool = False
+    options: str = ""
+    """Those with which a user can name another heading."""
 
     def optional(self) -> "Column":
         return replace(self, required=False)

@@ -19,6 +19,8 @@ _LISTS = (
     *("items", "results", "result", "records", "places"),
 )
 _NESTED_PROPERTIES = ("fields", "attributes", "tags")
+_OVERPASS = {"center", "bounds", "nodes", "members"}
+"""Its ways and relations have an id and a type, as an NGSI entity has."""
 _JSON_LINES = re.compile(r"\s*\{.*[^\s,\[{][^\S\n]*\n\s*\{")
 _JSON_START = re.compile(r'[\s\x1e]*(\{|\[\s*([\[\]{"\d]|$))')
 
@@ -113,7 +115,7 @@ def _crs_of(document: dict[str, Any]) -> str | None:
 def entry_of(record: dict[str, Any], where: str, crs: str | None = None) -> Entry:
     if record.get("type") == "Feature" or ("geometry" in record and "properties" in record):
         return _feature(record, where, crs)
-    if ngsi.is_entity(record) and "center" not in record:
+    if ngsi.is_entity(record) and _OVERPASS.isdisjoint(record):
         properties, kind = ngsi.flatten(record)
         return Entry(where, properties, crs, kind)
     bikes = "station_id" in record or "bike_id" in record or "vehicle_id" in record
@@ -152,7 +154,7 @@ def _unnested(record: dict[str, Any]) -> dict[str, Any]:
 def _rows(text: str, source: str, named: Mapping[str, str], complain: Complain) -> Iterator[Entry]:
     chosen = [Column(heading, blanks=True) for heading in dict.fromkeys(named.values())]
     usual = [
-        replace(column, kind="text", required=False)
+        replace(column, kind="text", required=False, options="--lat and --lon")
         for column in (*POSITION_COLUMNS, *OPTIONAL_COLUMNS)
         if column.name not in named.values()
     ]

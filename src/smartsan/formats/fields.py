@@ -2,14 +2,15 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from smartsan.formats.cells import shown
 from smartsan.formats.columns import CATEGORY, LAT, LON, Column, locate, plain
-from smartsan.formats.geometry import Point, coordinate, point_of
+from smartsan.formats.geometry import Point, coordinate, marked_as_swapped, point_of
 from smartsan.formats.spreadsheets import is_rounded
 from smartsan.model.base import MAX_TAGS
 from smartsan.model.times import parse_duration
@@ -32,8 +33,9 @@ POSITION_COLUMNS = (
         ),
     ),
 )
-_IDS = ("full id", "id", "osm id", "place id", "poi id", "venue id", "station id", "stop id")
-_MORE_IDS = ("sensor id", "device id", "bike id", "vehicle id", "uuid", "global id", "identifier")
+# A vehicle or a sensor may also name the place where it stands, so its own id comes first.
+_IDS = ("full id", "id", "bike id", "vehicle id", "sensor id", "device id", "osm id", "place id")
+_MORE_IDS = ("poi id", "venue id", "station id", "stop id", "uuid", "global id", "identifier")
 _NAMES = ("title", "label", "place name", "venue name", "station name", "stop name", "site name")
 _MORE_NAMES = ("facility name", "business name", "bezeichnung", "nom", "nombre", "nome", "naam")
 OPTIONAL_COLUMNS = (
@@ -44,7 +46,7 @@ OPTIONAL_COLUMNS = (
     Column("tags", ("keywords", "tag")),
     Column("status", ("device state", "operational status")),
     Column("state"),
-    Column("opening_hours", ("hours", "öffnungszeiten")),
+    Column("opening_hours", ("station opening hours", "hours", "öffnungszeiten")),
     Column("lease_s", ("lease",)),
     Column("services"),
 )
@@ -59,13 +61,19 @@ _OSM_ELEMENTS = {"node", "way", "relation", "multipolygon"}
 _FURNITURE = {"bench", "drinking_water", "toilets", "post_box", "waste_basket", "shelter"}
 _STATE_WORDS = {
     "open": "open opened ok on online active working operational available free "
-    "spacesavailable true",
+    "spacesavailable inservice true",
     "busy": "busy full almostfull occupied crowded",
-    "closed": "closed closedabnormal inactive temporarilyclosed permanentlyclosed geschlossen",
-    "offline": "offline off error fault outofservice outoforder maintenance false",
+    "closed": "closed inactive temporarilyclosed permanentlyclosed outofbusiness removed "
+    "geschlossen ferme cerrado chiuso",
+    "offline": "offline off error fault outofservice outoforder maintenance false "
+    "notinservice unavailable endoflife",
 }
+"""From the best state to the worst."""
 STATES = {word: state for state, words in _STATE_WORDS.items() for word in words.split()}
-_AVAILABLE = ("num_bikes_available", "num_vehicles_available", "availableSpotNumber")
+_AVAILABLE = (
+    *("num_bikes_available", "num_vehicles_available"),
+    *("availableSpotNumber", "availableBikeNumber"),
+)
 
 
 class Properties:
@@ -89,10 +97,18 @@ class Properties:
             pairs = [] if "position" in self._chosen else [("lon", "lat")]
         for x, y in pairs:
             if self.get(x) is not None and self.get(y) is not None:
-                return self._coordinate(x, projected), self._coordinate(y, projected)
+                x, y = (y, x) if marked_as_swapped(self.get(x), self.get(y)) else (x, y)
+                point = self._coordinate(x, projected), self._coordinate(y, projected)
+                if not projected and max(map(abs, point)) > 180 and "position" in self._keys:
+                    with suppress(ValueError):  # a portal's own grid, beside degrees
+                        return self._position(projected) or point
+                return point
         for x, y in pairs[:1]:
             if (self.get(x) is None) != (self.get(y) is None):
                 raise ValueError(f"no value for {x if self.get(x) is None else y}")
+        return self._position(projected)
+
+    def _position(self, projected: bool) -> Point | None:
         if self.get("position") is None:
             return None
         return point_of(self.get("position"), plain(self._keys.get("position", "")), projected)
@@ -154,20 +170,26 @@ class Properties:
         return kinds, details
 
     def _state(self) -> str | None:
+        """The worst that any value says: an "active" station may not be renting."""
+        return max(filter(None, self._states()), key=list(_STATE_WORDS).index, default=None)
+
+    def _states(self) -> Iterator[str | None]:
         values = self._values
         # `state` is as often part of an address, so a word that is like no state is passed over.
-        for word in (*_words(self.get("status"), ";"), *_words(self.get("state"), ";")):
-            if state := _state_named(word):
-                return state
+        for field in ("status", "state"):
+            yield from map(_state_named, _words(self.get(field), ";"))
         if values.get("is_installed") in (0, "false") or values.get("is_disabled") in (1, "true"):
-            return "offline"
+            yield "offline"
         if values.get("is_renting") in (0, "false"):
-            return "closed"
+            yield "closed"
+        if values.get("is_reserved") in (1, "true"):
+            yield "busy"
         left = next((values[key] for key in _AVAILABLE if key in values), None)
         used, room = values.get("occupancy"), values.get("capacity")
         if isinstance(used, int) and isinstance(room, int):
             left = room - used
-        return ("open" if left > 0 else "busy") if isinstance(left, int | float) else None
+        if isinstance(left, int | float):
+            yield "open" if left > 0 else "busy"
 
 
 @lru_cache(maxsize=1024)
@@ -180,6 +202,8 @@ def _keys_for(keys: tuple[str, ...]) -> dict[str, str]:
 def _state_named(word: str) -> str | None:
     if plain(word) in STATES:
         return STATES[plain(word)]
+    if plain(word).startswith("closed"):  # "Closed for renovation"
+        return "closed"
     if close := difflib.get_close_matches(word.lower()[:20], _STATE_WORDS, 1, 0.8):
         raise ValueError(f"state: {shown(word)} is not known; is it {close[0]!r}?")
     return None

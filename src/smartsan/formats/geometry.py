@@ -36,9 +36,20 @@ def coordinate(value: Any, projected: bool = False) -> float:
     found = _DEGREES.fullmatch(text) if len(text) < 40 else None
     if found and (found["before"] or found["after"] or "°" in text or "º" in text):
         d, m, s = (parse_number(found[part] or "0", ",", 180) for part in "dms")
+        if max(m, s) > 60:
+            raise ValueError(f"{shown(value)} has more than 60 minutes or seconds")
         negative = found["sign"] or (found["before"] or found["after"]) in ("S", "W")
         return (d + m / 60 + s / 3600) * (-1 if negative else 1)
     return parse_number(text, None, math.inf if projected else 180)
+
+
+def marked_as_swapped(lon: Any, lat: Any) -> bool:
+    """Whether N or S stands with what should be the longitude, and not with the latitude."""
+    return _says_latitude(lon) and not _says_latitude(lat)
+
+
+def _says_latitude(value: Any) -> bool:
+    return isinstance(value, str) and ("N" in value or "S" in value)
 
 
 def point_of(value: Any, heading: str, projected: bool = False) -> Point:
@@ -52,8 +63,10 @@ def point_of(value: Any, heading: str, projected: bool = False) -> Point:
     if isinstance(value, str):
         if re.match(r"(?i)(srid=|(multi)?(point|line|polygon)|geometrycollection)", value):
             return _point_of_wkt(value)
-        first, second = (coordinate(half, projected) for half in _halves(value))
-        return (first, second) if lon_first else (second, first)
+        x, y = _halves(value)[:: 1 if lon_first else -1]
+        x, y = (y, x) if marked_as_swapped(x, y) else (x, y)
+        return coordinate(x, projected), coordinate(y, projected)
+    value = _as_geojson(value)
     if isinstance(value, dict):
         if "type" in value and ("coordinates" in value or "geometries" in value):
             return _point_of_geojson(value)
@@ -80,10 +93,25 @@ def point_of(value: Any, heading: str, projected: bool = False) -> Point:
 def _halves(pair: str) -> list[str]:
     # Some portals put an address above the pair: "1 Main St\n(47.8, 13.04)".
     bare = pair.rpartition("(")[2].strip(" )\n")
-    for between in (";", r",\s+", ",", r"(?<=[NS])\s+", r"\s+", "/"):
+    for between in (";", r",\s+", ",", r"(?<=[NSEW])\s+", r"\s+", "/"):
         if len(halves := re.split(between, bare)) == 2:
             return halves
     raise ValueError(f"{shown(pair)} is not a position such as '47.80, 13.04'")
+
+
+def _as_geojson(geometry: Any) -> Any:
+    """Esri and Overpass write areas and lines in ways of their own."""
+    match geometry:
+        case {"rings": [outline, *_]}:
+            return {"type": "Polygon", "coordinates": [outline]}
+        case {"paths": paths}:
+            return {"type": "MultiLineString", "coordinates": paths}
+        case [{"lat": _, "lon": _}, *_] if all(isinstance(node, dict) for node in geometry):
+            line = [[node.get("lon"), node.get("lat")] for node in geometry]
+            if line[0] == line[-1]:
+                return {"type": "Polygon", "coordinates": [line]}
+            return {"type": "LineString", "coordinates": line}
+    return geometry
 
 
 def _point_of_geojson(geometry: dict[str, Any]) -> Point:
@@ -116,11 +144,17 @@ def _point_of_wkt(text: str) -> Point:
 
 def _inside(shape: Any) -> Point:
     """Halfway along a line; the centre of an area, or a point within it if the centre is not."""
+    import shapely
+
+    west, south, east, north = shape.bounds
+    across_date_line = -180 <= west < -90 and 90 < east <= 180 and -90 <= south <= north <= 90
+    if across_date_line:
+        shape = shapely.transform(shape, lambda xy: xy + (xy < 0) * (360, 0))
     if shape.geom_type.endswith("LineString"):
         point = shape.interpolate(0.5, normalized=True)
     else:
         point = shape.centroid if shape.intersects(shape.centroid) else shape.point_on_surface()
-    return point.x, point.y
+    return point.x - 360 * (across_date_line and point.x > 180), point.y
 
 
 @lru_cache(maxsize=16)

@@ -86,6 +86,7 @@ def find_layout(
         found = closest
     absent = next((c for c in required if c.name not in found.places), columns[0])
     advice = f"; name it one of: {', '.join(absent.spellings[:6])}" if absent.aliases else ""
+    advice += f"; or say which with {absent.options}" * bool(absent.options)
     raise InputError(
         f"{source}, line {found.skip}: no column for {absent.name!r} among "
         f"{', '.join(map(shown, found.header[:12])) or 'the headings'}{advice}"

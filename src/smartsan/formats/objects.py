@@ -138,6 +138,8 @@ class Feed:
                     f"{entry.where}: cannot read the opening hours {shown(hours)}, "
                     "so it counts as always open"
                 )
+        if "state" not in fields and (status := properties.get("status")):
+            self.notes.append(f"{entry.where}: the status {shown(status)} is unknown, and not used")
         if self.options.lease_s:
             fields.setdefault("lease_s", self.options.lease_s)
         return fields
@@ -204,7 +206,7 @@ def _check_crs(crs: str, entry: Entry) -> None:
 
 
 def _made_id(fields: dict[str, Any]) -> str:
-    """From the name and the position, so that it survives sorting, renaming and new rows."""
+    """From the name and the position, so that it survives sorting and new rows."""
     label = str(fields.get("name") or fields.get("category") or "place")
     digest = hashlib.sha256(f"{label} {fields['lat']:.6f} {fields['lon']:.6f}".encode())
     return "-".join([*re.findall(r"\w+", label.lower()[:32]), digest.hexdigest()[:10]])

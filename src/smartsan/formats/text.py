@@ -16,16 +16,23 @@ def read_text(path: Path) -> str:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    if data.startswith(b"\x1f\x8b") and len(data) <= MAX_BYTES:
+    return text_of(data, str(path), MAX_BYTES)
+
+
+def text_of(data: bytes, source: str, limit: int) -> str:
+    """A file's content, which may have `limit` bytes once it is unpacked."""
+    if data.startswith(b"\x1f\x8b") and len(data) <= limit:
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
         except (OSError, EOFError, zlib.error):
-            raise InputError(f"{path}: the gzip file is damaged or cut short") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB; split it")
+            raise InputError(f"{source}: the gzip file is damaged or cut short") from None
+    if len(data) > limit:
+        raise InputError(f"{source}: larger than the limit of {limit // 2**20} MB; split it")
     if data.startswith(b"PK\x03\x04"):
-        raise InputError(f"{path}: a workbook or a zip archive; save it as CSV UTF-8, or unpack it")
-    return decode(data, str(path))
+        raise InputError(
+            f"{source}: a workbook or a zip archive; save it as CSV UTF-8, or unpack it"
+        )
+    return decode(data, source)
 
 
 def decode(data: bytes, source: str) -> str:
