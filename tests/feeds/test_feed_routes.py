@@ -26,6 +26,15 @@ def test_orion_notifications_add_and_update(society):
     assert notify(http, entity("unseen", status="open")).status_code == 422
 
 
+def test_a_notification_brings_back_an_entity_whose_lease_ran_out(society):
+    http = society.http()
+    society.client.put_object("quiet", -33.9, 18.4, name="Quiet", lease_s=0.1)
+    society.wait_for("lease_expired", owner="object:quiet")
+    assert notify(http, entity("quiet", status="full", lease_s=3600)).json()["created"] == 1
+    quiet = society.client.get_object("quiet")
+    assert (quiet.name, quiet.state) == ("Quiet", "busy")
+
+
 def test_updates_that_arrive_together_all_hold(society):
     society.client.put_object("lot", -33.9, 18.4)
     changes = [{"name": "Lot"}, {"status": "closed"}, {"location": "-33.8, 18.5"}, {"tags": "a"}]

@@ -116,6 +116,15 @@ def test_a_trusted_broker_leases_and_a_restart(society, broker, tmp_path):
         becomes(society, "buoy", name="Buoy", lat=35.6)
 
 
+def test_a_sensor_first_heard_after_its_lease_keeps_what_was_registered(society, broker, tmp_path):
+    token = society.client.put_object("late", 35.6, 139.8, name="Late", tags=["a"], lease_s=0.1)
+    becomes(society, "late", code="not-found")
+    with bridge(society, broker, tmp_path, "slow") as running:
+        said(running, "Listening")
+        Sensor(broker, "slow/late", token).publish(lat=35.5, lon=139, category="b", lease_s=3600)
+        becomes(society, "late", name="Late", tags=["a"], category="b", lat=35.5)
+
+
 def test_news_waits_while_the_society_is_away(society, broker, tmp_path):
     token, way = society.client.put_object("ferry", 35.6, 139.8), Proxy(society.port)
     with bridge(society, broker, tmp_path, "away", "--url", f"http://{way.address}") as running:

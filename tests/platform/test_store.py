@@ -21,7 +21,7 @@ from smartsan.platform.fipa import Failure
 from smartsan.platform.host import Host
 from smartsan.platform.ledger import Ledger
 from smartsan.platform.ontology import Feedbacks, Notes, Objects, Register, UserEntry, Whose
-from smartsan.platform.records import FEEDBACK, KINDS, OBJECT
+from smartsan.platform.records import FEEDBACK, KINDS, LAPSED, LEASE, OBJECT
 from smartsan.platform.role import Role
 from smartsan.platform.services import start_services
 from smartsan.platform.store import InUse, Store
@@ -199,6 +199,33 @@ async def test_a_lease_that_ended_while_the_platform_was_down_gets_another_term(
     async with platform(url) as again:
         await asyncio.sleep(0.2)
         assert await again.ask("df", ontology.DF_MODIFY, ontology.ObjectChange(id="sensor"))
+
+
+async def test_a_patch_brings_back_all_of_an_object_whose_lease_ran_out(tmp_path):
+    url, change = f"sqlite:///{tmp_path}/store.db", ontology.ObjectChange
+    async with platform(url) as agent:
+        await agent.put_objects("back", "deleted", lease_s=0.05, category="taco")
+        while agent.host.view[OBJECT]:
+            await asyncio.sleep(0.01)
+    async with platform(url) as again:
+        await again.delete("object:deleted")
+        with pytest.raises(Failure, match="no object 'deleted'"):
+            await again.ask("df", ontology.DF_MODIFY, change(id="deleted"))
+        await again.ask("df", ontology.DF_MODIFY, change(id="back", lease_s=100))
+        assert [(one.id, one.category) for one in again.host.view[OBJECT].values()] == [
+            ("back", "taco")
+        ]
+        assert not again.host.view[LAPSED]
+
+
+async def test_a_lapsed_object_is_forgotten_in_the_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("smartsan.platform.writes.LAPSED_KEPT", 0.05)
+    async with platform(f"sqlite:///{tmp_path}/store.db") as agent:
+        await agent.put_objects("scooter", lease_s=0.05)
+        while agent.host.view[LEASE]:
+            await asyncio.sleep(0.01)
+        assert b"scooter" not in b"".join(export_lines(agent.host.view.store))
+        assert agent.host.log.counts["lease_expired"] == 1
 
 
 async def test_a_reader_delays_the_wiping_of_an_erased_user_but_not_the_writer(tmp_path):

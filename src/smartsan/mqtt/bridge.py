@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from smartsan.client import Client
 from smartsan.model.errors import InputError, SocietyError, explain
-from smartsan.model.services import CityObject
+from smartsan.model.services import CityObject, State
 from smartsan.mqtt.messages import News, read_news
 
 MAX_WAITING = 50_000
@@ -37,7 +37,7 @@ class Bridge:
         self._changed = threading.Condition()
         self._under_way: set[str] = set()
         self._failures: SimpleQueue[Exception] = SimpleQueue()
-        self._last_alive: dict[str, CityObject] = {}
+        self._state_when_alive: dict[str, State] = {}
         self._said: set[str] = set()
         self._said_since = time.monotonic()
 
@@ -114,26 +114,24 @@ class Bridge:
 
     def _apply(self, news: News, client: Client) -> None:
         fields = ({"lease_s": self._lease_s} if self._lease_s else {}) | news.fields
-        remembered = self._last_alive.get(news.id)
         try:
-            if fields.keys() <= _PATCHABLE:
-                thing = client.patch_object(news.id, **fields)
-            else:
-                thing = _put(client, dict(client.get_object(news.id)) | fields)
+            if news.fields == {"state": "offline"}:
+                client.get_object(news.id)  # a patch would list it again if its lease ran out
+            thing = client.patch_object(news.id, **{f: fields[f] for f in _PATCHABLE & set(fields)})
+            if CityObject(**dict(thing) | fields) != thing:
+                thing = _put(client, dict(thing) | fields)
         except SocietyError as error:
             if error.status != 404:
                 raise
             if fields.get("state") == "offline":
                 return  # the last will of a sensor whose lease has already run out
-            if not remembered and "lat" not in fields:
+            if "lat" not in fields:
                 raise SocietyError(404, "not listed, so its message needs lat and lon") from None
-            # Its lease ran out, or it is new.
-            thing = _put(client, (dict(remembered) if remembered else {"id": news.id}) | fields)
+            thing = _put(client, {"id": news.id} | fields)
         if thing.state == "offline" and "state" not in fields and news.live:
-            state = remembered.state if remembered else "open"
-            thing = client.patch_object(news.id, state=state)
+            thing = client.patch_object(news.id, state=self._state_when_alive.get(news.id, "open"))
         if thing.state != "offline":
-            self._last_alive[news.id] = thing
+            self._state_when_alive[news.id] = thing.state
 
     def _complain(self, message: str) -> None:
         """Each complaint once a minute, and at most a hundred."""

@@ -138,16 +138,17 @@ def _put_user(transaction: Transaction, entry: UserEntry, principal: str | None)
     return outcome
 
 
-def _forget_address(transaction: Transaction, owner: str) -> None:
+def _forget_address(transaction: Transaction, owner: str) -> bool:
     writes.set_lease(transaction, "ams", owner, None)
     if registration := transaction.get(REGISTRATION, owner):
         transaction.put(REGISTRATION, registration.model_copy(update={"home": None}))
+    return True
 
 
 def _deregister(owner: str, transaction: Transaction) -> None:
     kind, name = split_owner(owner)
-    if transaction.get(REGISTRATION, owner) is None:
-        writes.existing_owner(transaction, owner)
+    if kind == "object" and transaction.get(REGISTRATION, owner) is None:
+        writes.listed_or_lapsed(transaction, name)
     writes.set_lease(transaction, "ams", owner, None)
     transaction.remove(REGISTRATION, owner)
     if kind == "object":

@@ -3,7 +3,7 @@
 import secrets
 from collections import Counter
 
-from smartsan.model.owners import object_owner, split_owner, user_owner
+from smartsan.model.owners import object_owner, user_owner
 from smartsan.model.records import Clock
 from smartsan.model.services import CityObject
 from smartsan.model.users import Profile, Trust
@@ -26,7 +26,7 @@ from smartsan.platform.ontology import (
     Objects,
     ServiceSearch,
 )
-from smartsan.platform.records import FEEDBACK, NOTE, OBJECT, USER
+from smartsan.platform.records import FEEDBACK, NOTE, USER
 from smartsan.platform.spade_internals import Envelope
 from smartsan.platform.store import digest
 
@@ -51,7 +51,7 @@ class DF(Keeper):
         self.serve(ontology.NOTE, self.keep_notes, concurrent=True)
         self.serve(ontology.SET_CLOCK, self.keep_clock)
         self.serve(ontology.HEAD, self.head)
-        self.watch_leases(lambda t, owner: writes.withdraw_object(t, split_owner(owner)[1]))
+        self.watch_leases(writes.lapse_object)
 
     async def register(self, body: Objects, request: Envelope) -> Listed:
         things, principal = body.root, request.metadata.get(PRINCIPAL)
@@ -75,18 +75,21 @@ class DF(Keeper):
     async def modify(self, body: ObjectChange, request: Envelope) -> CityObject:
         require(request.metadata.get(PRINCIPAL), object_owner(body.id))
 
-        def change(transaction: Transaction) -> CityObject:
-            thing = writes.existing(transaction, OBJECT, body.id)
+        def change(transaction: Transaction) -> tuple[CityObject, writes.Outcome]:
+            thing = writes.listed_or_lapsed(transaction, body.id)
             thing = thing.model_copy(update=body.model_dump(exclude_none=True))
-            writes.list_object(transaction, thing, request.metadata.get(PRINCIPAL))
-            return thing
+            return thing, writes.list_object(transaction, thing, request.metadata.get(PRINCIPAL))
 
-        return await self.ledger.write(change)
+        thing, outcome = await self.ledger.write(change)
+        if outcome == "created":
+            text = f"object {thing.name or thing.id} is back"
+            self.log("registered", text, kind="object", id=thing.id, object=thing.id)
+        return thing
 
     async def deregister(self, body: Named, request: Envelope) -> None:
         require(request.metadata.get(PRINCIPAL), object_owner(body.id))
         await self.ledger.write(
-            lambda t: writes.withdraw_object(t, writes.existing(t, OBJECT, body.id).id)
+            lambda t: writes.withdraw_object(t, writes.listed_or_lapsed(t, body.id).id)
         )
 
     async def search(self, body: ServiceSearch, request: Envelope) -> Found:

@@ -20,8 +20,9 @@ class Keeper(Role):
         super().__init__(ledger.host, name)
         self.ledger, self.view = ledger, ledger.view
 
-    def watch_leases(self, expire: Callable[[Transaction, str], None]) -> None:
-        """Call `expire(transaction, owner)` when one of this agent's leases runs out."""
+    def watch_leases(self, expire: Callable[[Transaction, str], bool]) -> None:
+        """Call `expire(transaction, owner)` when one of this agent's leases runs out. It says
+        whether that is news."""
         due: list[tuple[float, str]] = []
 
         started = self.view.wall()
@@ -44,8 +45,7 @@ class Keeper(Role):
             ended = []
             for owner in owners:
                 lease = transaction.get(LEASE, pair(self.name, owner))
-                if lease is not None and ends(lease) <= self.view.wall():
-                    expire(transaction, owner)
+                if lease and ends(lease) <= self.view.wall() and expire(transaction, owner):
                     ended.append(owner)
             return ended
 

@@ -42,6 +42,8 @@ REGISTRATION = Kind("registration", Registration, lambda r: r.owner, lambda r: _
 LEASE = Kind("lease", Lease, lambda r: pair(r.holder, r.owner), lambda r: _if_user(r.owner))
 CLAIM = Kind("claim", Claim, lambda r: r.service)
 OBJECT = Kind("object", CityObject, lambda r: r.id)
+LAPSED = Kind("lapsed", CityObject, lambda r: r.id)
+"""An object whose lease ran out, as it was listed, so that a sign of life can bring it back."""
 USER = Kind("user", User, lambda r: r.id, lambda r: (r.id,))
 PROFILE = Kind("profile", Profile, lambda r: r.user, lambda r: (r.user,))
 POSITION = Kind("position", Whereabouts, lambda r: r.user, lambda r: (r.user,))
@@ -58,6 +60,7 @@ KINDS: dict[str, Kind[Any]] = {
         LEASE,
         CLAIM,
         OBJECT,
+        LAPSED,
         USER,
         PROFILE,
         POSITION,

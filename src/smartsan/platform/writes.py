@@ -7,6 +7,7 @@ from smartsan.model.owners import USER_PREFIX, object_owner, split_owner
 from smartsan.model.positions import Position
 from smartsan.model.records import Claim, Lease, Whereabouts
 from smartsan.model.services import CityObject
+from smartsan.model.times import DAY
 from smartsan.model.users import User
 from smartsan.platform.fipa import ADMIN, Failure
 from smartsan.platform.ledger import Transaction
@@ -14,6 +15,7 @@ from smartsan.platform.records import (
     CLAIM,
     GROUP,
     KINDS,
+    LAPSED,
     LEASE,
     OBJECT,
     POSITION,
@@ -26,6 +28,7 @@ from smartsan.platform.store import digest
 from smartsan.platform.view import provided
 
 Outcome = Literal["created", "updated", "unchanged"]
+LAPSED_KEPT = 30 * DAY
 
 
 def existing(transaction: Transaction, kind: Kind[R], key: str) -> R:
@@ -38,6 +41,10 @@ def existing(transaction: Transaction, kind: Kind[R], key: str) -> R:
 def existing_owner(transaction: Transaction, owner: str) -> None:
     kind, name = split_owner(owner)
     existing(transaction, KINDS[kind], name)
+
+
+def listed_or_lapsed(transaction: Transaction, thing: str) -> CityObject:
+    return transaction.get(LAPSED, thing) or existing(transaction, OBJECT, thing)
 
 
 def put_provider(
@@ -81,6 +88,7 @@ def reserve_services(
 
 def list_object(transaction: Transaction, thing: CityObject, principal: str | None) -> Outcome:
     outcome = put_provider(transaction, thing, principal)
+    transaction.remove(LAPSED, thing.id)
     set_lease(transaction, "df", object_owner(thing.id), thing.lease_s)
     return outcome
 
@@ -91,6 +99,18 @@ def withdraw_object(transaction: Transaction, thing: str) -> None:
     if listed := transaction.get(OBJECT, thing):
         reserve_services(transaction, listed)
     transaction.remove(OBJECT, thing)
+    transaction.remove(LAPSED, thing)
+
+
+def lapse_object(transaction: Transaction, owner: str) -> bool:
+    """Withdraw it and keep its fields, for a lease of their own. Says whether it was listed."""
+    thing = split_owner(owner)[1]
+    listed = transaction.get(OBJECT, thing)
+    withdraw_object(transaction, thing)
+    if listed:
+        transaction.put(LAPSED, listed)
+        set_lease(transaction, "df", owner, LAPSED_KEPT)
+    return listed is not None
 
 
 def set_lease(

@@ -1,6 +1,7 @@
 """Routes that take objects from feeds: whole documents, and Orion's notifications."""
 
 import asyncio
+from collections import ChainMap
 from itertools import islice
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from smartsan.model.services import Lease
 from smartsan.platform import names, ontology
 from smartsan.platform.fipa import Failure
 from smartsan.platform.ontology import Listed, Objects
-from smartsan.platform.records import OBJECT
+from smartsan.platform.records import LAPSED, OBJECT
 from smartsan.web.front import Admin, Caller
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
@@ -102,7 +103,8 @@ async def notify(
 async def _store(feed: Feed, caller: Caller, skip_bad: bool, force: bool) -> Injected:
     async with _one_at_a_time:
         listed = caller.view[OBJECT]
-        known = [listed[name] for name in feed.ids_to_look_up() if name in listed]
+        kept = ChainMap(listed, caller.view[LAPSED])
+        known = [kept[name] for name in feed.ids_to_look_up() if name in kept]
         feed.finish([*known, *islice(listed.values(), CITY_SAMPLE)], force)
         if feed.problems and not (skip_bad and feed.objects):
             raise feed.refusal()
