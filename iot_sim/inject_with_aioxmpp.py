@@ -1,8 +1,8 @@
 """Inject an air-quality sensor with aioxmpp, an XMPP client that shares no code with the society.
 
-Usage: python iot_sim/inject_with_aioxmpp.py [--at LAT,LON] [--xmpp HOST:PORT] [--ca FILE]
+Usage: python iot_sim/inject_with_aioxmpp.py [--at=LAT,LON] [--xmpp HOST:PORT] [--ca FILE]
 It needs the `aioxmpp` extra, and Prosody or ejabberd: the embedded server does not do for it.
-SMARTSAN_TOKEN is the admin's token or the sensor's own; by default it is read from `.smartsan`.
+SMARTSAN_TOKEN is the admin's token or the sensor's own; by default it is read from the data folder.
 """
 
 import argparse
@@ -14,6 +14,9 @@ import secrets
 import sys
 from pathlib import Path
 
+if sys.version_info >= (3, 13):
+    sys.exit("aioxmpp needs Python 3.11 or 3.12; the other two scripts run on this one")
+
 import aioxmpp
 import aioxmpp.connector
 import aioxmpp.forms
@@ -21,9 +24,9 @@ import aioxmpp.ibr
 from cryptography import x509
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-parser.add_argument("--at", default="47.7990,13.0440", metavar="LAT,LON")
+parser.add_argument("--at", default="47.7990,13.0440", help="written --at=LAT,LON")
 parser.add_argument("--xmpp", default="localhost:5222", metavar="HOST:PORT")
-parser.add_argument("--domain", default="localhost")
+parser.add_argument("--domain", default=os.environ.get("SMARTSAN_XMPP_DOMAIN", "localhost"))
 parser.add_argument("--ca", help="the certificate to trust for the server")
 options = parser.parse_args()
 lat, lon = map(float, options.at.split(","))
@@ -34,7 +37,8 @@ sensor = {
     "lat": lat,
     "lon": lon,
 }
-token = os.environ.get("SMARTSAN_TOKEN") or Path(".smartsan/admin-token").read_text().strip()
+admin_token = Path(os.environ.get("SMARTSAN_DATA", ".smartsan"), "admin-token")
+token = os.environ.get("SMARTSAN_TOKEN") or admin_token.read_text().strip()
 
 
 def fipa_request(to, action, body):

@@ -1,6 +1,6 @@
 """Inject a kiosk and a person beside it over HTTP, and print what she is recommended.
 
-Usage: python iot_sim/inject_with_client.py [--at LAT,LON]
+Usage: python iot_sim/inject_with_client.py [--at=LAT,LON]
 The society is found through SMARTSAN_URL and SMARTSAN_TOKEN, or else through `.smartsan`.
 """
 
@@ -9,7 +9,7 @@ import argparse
 from smartsan import Client
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-parser.add_argument("--at", default="47.7990,13.0440", metavar="LAT,LON")
+parser.add_argument("--at", default="47.7990,13.0440", help="written --at=LAT,LON")
 lat, lon = map(float, parser.parse_args().at.split(","))
 
 with Client() as society:

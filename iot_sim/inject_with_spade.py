@@ -1,7 +1,7 @@
 """Inject a bike dock from a stock SPADE agent with a login of its own, and report it busy.
 
-Usage: python iot_sim/inject_with_spade.py [--at LAT,LON] [--domain localhost] [--port 5222]
-SMARTSAN_TOKEN is the admin's token or the dock's own; by default it is read from `.smartsan`.
+Usage: python iot_sim/inject_with_spade.py [--at=LAT,LON] [--domain localhost] [--port 5222]
+SMARTSAN_TOKEN is the admin's token or the dock's own; by default it is read from the data folder.
 """
 
 import argparse
@@ -15,8 +15,8 @@ import spade
 from spade.message import Message
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-parser.add_argument("--at", default="47.7990,13.0440", metavar="LAT,LON")
-parser.add_argument("--domain", default="localhost")
+parser.add_argument("--at", default="47.7990,13.0440", help="written --at=LAT,LON")
+parser.add_argument("--domain", default=os.environ.get("SMARTSAN_XMPP_DOMAIN", "localhost"))
 parser.add_argument("--port", type=int, default=os.environ.get("SMARTSAN_XMPP_PORT", 5222))
 options = parser.parse_args()
 lat, lon = map(float, options.at.split(","))
@@ -27,7 +27,8 @@ dock = {
     "lat": lat,
     "lon": lon,
 }
-given_token = os.environ.get("SMARTSAN_TOKEN") or Path(".smartsan/admin-token").read_text().strip()
+admin_token = Path(os.environ.get("SMARTSAN_DATA", ".smartsan"), "admin-token")
+given_token = os.environ.get("SMARTSAN_TOKEN") or admin_token.read_text().strip()
 
 
 class Announce(spade.behaviour.OneShotBehaviour):

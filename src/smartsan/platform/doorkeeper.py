@@ -30,7 +30,7 @@ class Doorkeeper(Role):
         if self.host.account != names.PLATFORM:
             self._next_check = self._next_check or self.loop.create_task(self._catch_up())
             await asyncio.shield(self._next_check)
-        principal = self.view.owners.get(token_hash(token))
+        principal = self.view.owners.get(token_hash(token.strip()))
         if principal is None:
             raise Failure("unauthorized", "the token is unknown or revoked")
         self._rate.spend(principal)
