@@ -152,6 +152,10 @@ def test_a_wrong_password_ends_the_bridge(society, broker, tmp_path):
         ("a%2Fb/position", b"47.8, 13.04", {"lat": 47.8, "lon": 13.04}),
         ("a%2Fb/temperature", b"21.5", {}),
         ("a%2Fb", b'{"id": "other", "latitude": 1, "lng": 2}', {"lat": 1, "lon": 2}),
+        ("a%2Fb", b'{"_type": "location", "lat": 1, "lon": 2}', {"lat": 1, "lon": 2}),
+        ("a%2Fb", b'{"type": "tilt", "x": 0.1, "y": 0.9, "hours": 2020, "brand": "Acme"}', {}),
+        ("a%2Fb", b'{"lat": 0, "lon": 0, "state": "busy"}', {"state": "busy"}),
+        ("a%2Fb", b'{"opening_hours": "ask Maria"}', {}),
     ],
 )
 def test_messages(levels, payload, fields):

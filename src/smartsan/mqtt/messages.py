@@ -1,16 +1,19 @@
 """What a sensor's message says about its object."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
 from smartsan.formats.cells import shown
+from smartsan.formats.columns import plain
 from smartsan.formats.entries import entry_of, parse_json
 from smartsan.formats.objects import Feed
 from smartsan.formats.text import decode
 from smartsan.model.base import MAX_ID
 
 MAX_PAYLOAD = 65_536
+_TELEMETRY = {"type", "kind", "typ", "tipo", "x", "y", "hours", "brand", "title", "label", "tag"}
+"""Headings of a table of places, which a sensor uses for its message's type or its readings."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,12 @@ def read_news(levels: str, payload: bytes, retained: bool) -> News:
         isinstance(token, str) and token.isascii() and token.isprintable()
     ):
         raise ValueError("the token holds characters that no token has")
-    fields = Feed().fields_of(entry_of(record, name))
-    fields.pop("id", None)
+    entry = entry_of(record, name)
+    values = {key: v for key, v in entry.properties.items() if plain(key) not in _TELEMETRY}
+    read = Feed().fields_of(replace(entry, properties=values))
+    fields = {key: value for key, value in read.items() if key != "id" and value is not None}
+    if (fields.get("lat"), fields.get("lon")) == (0, 0):  # a GPS receiver that has no fix yet
+        del fields["lat"], fields["lon"]
     if record.get("state") is not None and "state" not in fields:
         raise ValueError(f"the state {shown(record['state'])} is not open, busy, closed or offline")
     return News(name, token.strip() if token else None, fields, live=not retained)
