@@ -5,12 +5,14 @@ import os
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
 import httpx
 import orjson
+from pydantic_core import to_jsonable_python
 
 from smartsan.model.errors import InputError, SocietyError
 from smartsan.model.feedback import Feedback
@@ -136,7 +138,9 @@ class Client:
     def delete_user(self, id: str) -> None:
         self.request("DELETE", f"/v1/users/{segment(id)}")
 
-    def move(self, user: str, lat: float, lon: float, time: str | float | None = None) -> None:
+    def move(
+        self, user: str, lat: float, lon: float, time: datetime | str | float | None = None
+    ) -> None:
         body = {"lat": lat, "lon": lon, "time": time}
         self.request("PUT", f"/v1/users/{segment(user)}/position", body)
 
@@ -192,11 +196,18 @@ def _or_new(given: object) -> object:
 
 
 def _json(body: Any) -> bytes:
-    """NumPy's numbers, as pandas gives them, count as numbers. NaN is refused."""
+    """NaN is refused."""
     try:
-        return json.dumps(body, allow_nan=False, default=lambda value: value.item()).encode()
-    except (ValueError, AttributeError, TypeError) as error:
+        return json.dumps(body, allow_nan=False, default=_plain).encode()
+    except (ValueError, TypeError) as error:
         raise InputError(f"this cannot be sent as JSON: {error}") from None
+
+
+def _plain(value: Any) -> Any:
+    """Times, sets and models, and the numbers and arrays of NumPy and pandas."""
+    if isinstance(value, datetime) and value.tzinfo is None:
+        raise ValueError(f"{value} has no time zone; use datetime.now(UTC) or astimezone()")
+    return value.tolist() if hasattr(value, "tolist") else to_jsonable_python(value)
 
 
 def _read(file: Path) -> str | None:

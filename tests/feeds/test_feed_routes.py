@@ -1,3 +1,4 @@
+import gzip
 from concurrent.futures import ThreadPoolExecutor
 
 from servers import wait_until
@@ -66,6 +67,14 @@ def test_a_posted_document_is_all_or_nothing(society):
     taken = http.post("/v1/feeds", content=table, params=options | {"skip_bad": True}).json()
     assert (taken["created"], len(taken["skipped"])) == (1, 1)
     assert society.client.get_object("post-1").lat == -33.91
+
+
+def test_a_posted_document_may_be_gzipped_but_not_a_form(society):
+    http, table = society.http(), b"id,lat,lon\npacked,-33.9,18.4\n"
+    assert "--data-binary" in http.post("/v1/feeds", files={"file": table}).json()["detail"]
+    assert http.post("/v1/feeds", content=gzip.compress(table)).json()["created"] == 1
+    large = http.post("/v1/feeds", content=gzip.compress(table + b"\n" * 32_000_000))
+    assert "limit of 32 MB" in large.json()["detail"]
 
 
 def test_exports(society):

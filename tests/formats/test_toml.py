@@ -3,6 +3,7 @@ import pytest
 from smartsan.formats.toml import read_toml
 from smartsan.model.base import Model
 from smartsan.model.errors import InputError
+from smartsan.model.scenario import Scenario
 
 
 class Groups(Model):
@@ -33,3 +34,8 @@ def test_errors_name_the_file_and_the_cause(tmp_path, content, message):
         (tmp_path / "s.toml").write_text(content)
     with pytest.raises(InputError, match=message):
         read_toml(tmp_path / "s.toml", Settings)
+
+
+def test_a_date_is_its_midnight(tmp_path):
+    (tmp_path / "s.toml").write_text("[city]\nstart = 1970-01-03\n")
+    assert read_toml(tmp_path / "s.toml", Scenario).city.start == 2 * 86_400

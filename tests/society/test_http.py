@@ -2,8 +2,11 @@
 
 import contextlib
 import itertools
+import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
@@ -11,6 +14,7 @@ import pytest
 from servers import wait_until
 from smartsan import Client, InputError
 from smartsan.model.base import MAX_BATCH
+from smartsan.model.services import Service
 from smartsan.platform import rate
 from smartsan.platform.fipa import ADMIN, Failure
 from smartsan.web.guard import MEMBER_AT_ONCE
@@ -37,6 +41,15 @@ def test_a_bad_object_is_refused_with_the_cause(society, body, named):
     assert answer.status_code in (400, 422)
     assert named in answer.json()["detail"]
     assert society.http().get("/v1/objects/bad").status_code == 404
+
+
+@pytest.mark.parametrize(
+    "kind", ["text/plain;charset=UTF-8", "application/x-www-form-urlencoded; charset=UTF-8"]
+)
+def test_json_is_read_under_the_content_type_that_a_browser_gives_it(society, kind):
+    headers = {"Content-Type": kind}
+    society.http().put("/v1/users/fetching", content=json.dumps({"name": kind}), headers=headers)
+    assert society.client.get_user("fetching")["name"] == kind
 
 
 def test_a_list_is_all_or_nothing(society):
@@ -152,6 +165,16 @@ def test_the_client_sends_what_it_was_given_or_says_why_not(society):
     assert [client.feedback(visit)["accepted"] for _ in range(2)] == [1, 0]
     with pytest.raises(InputError, match="JSON"):
         client.rate("typed", "typed", float("nan"))
+    client.put_user("typed", interests={"art"}, services=[Service(id="typing")])
+    client.put_object("typed", -75, 75, tags=np.array(["a", "b"]))
+    noon = datetime(2020, 1, 1, 12, tzinfo=ZoneInfo("America/Lima"))
+    client.feedback([{"user": "typed", "service": "typed", "time": noon}])
+    assert client.get_user("typed")["interests"] == {"art": 1}
+    assert client.get_object("typed").tags == ("a", "b")
+    history = client.request("GET", "/v1/users/typed/feedback")["items"]
+    assert "2020-01-01T17:00:00Z" in [one["time"] for one in history]
+    with pytest.raises(InputError, match="no time zone"):
+        client.move("typed", -75, 75, datetime.now())
     with pytest.raises(InputError, match="must look like"):
         Client("http://localhost:80a", "token")
     with pytest.raises(InputError, match="needs a token"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from smartsan.model.errors import InputError
 
-MAX_BYTES = 512 * 2**20
+MAX_BYTES = 512_000_000
 
 
 def read_text(path: Path) -> str:
@@ -27,7 +27,7 @@ def text_of(data: bytes, source: str, limit: int) -> str:
         except (OSError, EOFError, zlib.error):
             raise InputError(f"{source}: the gzip file is damaged or cut short") from None
     if len(data) > limit:
-        raise InputError(f"{source}: larger than the limit of {limit // 2**20} MB; split it")
+        raise InputError(f"{source}: larger than the limit of {limit // 1_000_000} MB; split it")
     if data.startswith(b"PK\x03\x04"):
         raise InputError(
             f"{source}: a workbook or a zip archive; save it as CSV UTF-8, or unpack it"

@@ -1,7 +1,7 @@
 """Instants and durations. Both are seconds inside, and text at the edges."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PlainSerializer, WithJsonSchema
@@ -31,6 +31,8 @@ def _instant(value: Any) -> Any:
             value = datetime.fromisoformat(value)
         except ValueError:
             raise ValueError("not an ISO 8601 time such as 2027-01-04T08:00:00Z") from None
+    if type(value) is date:  # TOML has these
+        value = datetime(value.year, value.month, value.day)
     if isinstance(value, datetime):
         return value.replace(tzinfo=value.tzinfo or UTC).timestamp()
     return value

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import ConfigDict, Field
 
 from smartsan.formats.objects import CITY_SAMPLE, Feed, FeedOptions
-from smartsan.formats.text import decode
+from smartsan.formats.text import text_of
 from smartsan.model.base import MAX_BATCH, Model, Tag
 from smartsan.model.services import Lease
 from smartsan.platform import names, ontology
@@ -17,6 +17,7 @@ from smartsan.platform.fipa import Failure
 from smartsan.platform.ontology import Listed, Objects
 from smartsan.platform.records import LAPSED, OBJECT
 from smartsan.web.front import Admin, Caller
+from smartsan.web.guard import ADMIN_BODY
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
 
@@ -74,7 +75,7 @@ async def post_feed(
     }
     defaults = reading.model_dump(include={*Defaults.model_fields, "crs", "swap"})
     feed = Feed(FeedOptions(named=named, **defaults))
-    await asyncio.to_thread(feed.read, decode(await request.body(), "body"), "body")
+    await asyncio.to_thread(feed.read, await _text(request), "body")
     return await _store(feed, caller, reading.skip_bad, reading.force)
 
 
@@ -94,10 +95,15 @@ async def notify(
 ) -> Injected:
     """A subscription's notification, NGSI v2 or NGSI-LD. Attributes left out keep their values."""
     feed = Feed(FeedOptions(**dict(defaults)))
-    text = decode(await request.body(), "body")
-    await asyncio.to_thread(feed.read, text, "body", partial=True)
+    await asyncio.to_thread(feed.read, await _text(request), "body", partial=True)
     # Orion does not send a notification twice, so one bad entity must not cost the others.
     return await _store(feed, caller, skip_bad=True, force=True)
+
+
+async def _text(request: Request) -> str:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise Failure("invalid", "send the file itself as the body, as curl --data-binary does")
+    return await asyncio.to_thread(text_of, await request.body(), "body", ADMIN_BODY)
 
 
 async def _store(feed: Feed, caller: Caller, skip_bad: bool, force: bool) -> Injected:

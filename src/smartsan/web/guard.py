@@ -32,7 +32,7 @@ class Guard:
         headers = dict(scope["headers"])
         scheme, _, token = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
         try:
-            principal = await self.front.identify(token.strip() * (scheme.lower() == "bearer"))
+            principal = await self.front.identify(token * (scheme.lower() == "bearer"))
             limit = ADMIN_BODY if principal == ADMIN else MEMBER_BODY
             if int(headers.get(b"content-length", 0)) > limit:
                 raise Failure("too-large", _too_large(limit))
@@ -45,8 +45,8 @@ class Guard:
             await refusal(failure)(scope, receive, send)
             return
         scope["caller"] = Caller(self.front, principal)
-        if headers.get(b"content-type", _FORM) == _FORM and scope["method"] != "GET":
-            # `curl -d` says this unless told otherwise. With no cookies there is nothing to forge.
+        kind = headers.get(b"content-type")
+        if scope["method"] != "GET" and (kind is None or kind.startswith(_UNSAID)):
             scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())
         if b"transfer-encoding" in headers or int(headers.get(b"content-length", 0)):
             receive = _limited(receive, limit)
@@ -61,7 +61,8 @@ class Guard:
                     del self.at_once[key]
 
 
-_FORM = b"application/x-www-form-urlencoded"
+_UNSAID = (b"application/x-www-form-urlencoded", b"text/plain")
+"""What curl and `fetch` say unless told otherwise. With no cookies there is nothing to forge."""
 
 
 def _too_large(limit: int) -> str:
