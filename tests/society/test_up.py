@@ -1,6 +1,7 @@
 """`smartsan up` as a process: its sockets, its children, its data folder, and its end."""
 
 import json
+import os
 import resource
 import socket
 import stat
@@ -13,6 +14,7 @@ import pytest
 from live import Society
 from servers import Server, free_port, wait_until
 from smartsan import Client, SocietyError
+from smartsan.platform.data_folder import DataFolder
 
 
 def up(data, *options):
@@ -94,6 +96,27 @@ def test_a_taken_port_names_its_option(tmp_path, option):
         done = up(tmp_path, option, port)
     assert done.returncode == 2
     assert done.stderr.endswith(f"choose another port with {option}\n")
+
+
+def test_an_address_that_cannot_be_bound_names_its_option(tmp_path):
+    assert up(tmp_path, "--bind", "192.0.2.1").stderr.endswith("with --bind\n")
+
+
+def test_a_new_data_folder_is_kept_out_of_git_and_an_existing_one_left_alone(tmp_path):
+    assert (DataFolder(tmp_path / "pilot").path / ".gitignore").read_text() == "*\n"
+    assert not (DataFolder(tmp_path).path / ".gitignore").exists()
+
+
+def test_an_export_replaces_only_an_export(society, tmp_path):
+    (places := tmp_path / "places.geojson").write_text("{}")
+    os.mkfifo(pipe := tmp_path / "pipe")
+    for target in (places, pipe, tmp_path / "missing" / "backup"):
+        refused = society.run("export", target)
+        assert (refused.returncode, refused.stderr.startswith(f"smartsan: {target}")) == (2, True)
+    assert (places.read_text(), pipe.is_fifo()) == ("{}", True)
+    (link := tmp_path / "latest").symlink_to("backup.jsonl")
+    assert [society.run("export", link).returncode for _ in range(2)] == [0, 0]
+    assert (tmp_path / "backup.jsonl").read_text().startswith('{"format"')
 
 
 def test_a_folder_keeps_its_society_through_faults_restarts_and_export(tmp_path):

@@ -28,6 +28,22 @@ def _plain_errors() -> Iterator[None]:
         raise InputError(f"{error.filename or 'writing'}: {error.strerror}") from None
 
 
+def _save(file: Path, lines: Iterator[bytes]) -> None:
+    """Only an earlier export is replaced: the name may be that of the store, or of the places."""
+    from smartsan.platform.archive import is_export
+    from smartsan.platform.data_folder import write_privately
+
+    try:
+        if file.exists() and not (file.is_file() and (is_export(file) or not file.stat().st_size)):
+            raise InputError(
+                f"{file} is there already and is no export; give a new file's name,"
+                " or none for standard output"
+            )
+        write_privately(file.resolve(), lines)
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from None
+
+
 @app.command()
 def export(
     file: Annotated[Path | None, typer.Argument(help="By default standard output.")] = None,
@@ -36,7 +52,7 @@ def export(
 ) -> None:
     """Write everything that is stored, as JSON Lines. The society may be running."""
     from smartsan.platform.archive import export_lines
-    from smartsan.platform.data_folder import DataFolder, write_privately
+    from smartsan.platform.data_folder import DataFolder
     from smartsan.platform.store import Store
 
     if not database and not (data / "store.db").is_file():
@@ -46,7 +62,7 @@ def export(
         if file is None or str(file) == "-":
             sys.stdout.buffer.writelines(lines)
         else:
-            write_privately(file, lines)
+            _save(file, lines)
             note(f"Exported to {file}. It holds people's positions and contacts: keep it private.")
 
 

@@ -68,7 +68,7 @@ class Launcher:
                 limit=2**26,
             )
             if self.ended.done():
-                child.kill()
+                _signal(child, signal.SIGKILL)
             await asyncio.gather(_read(child.stdout, self.take), _read(child.stderr, self.complain))
             code = await child.wait()
             failures = failures * (time.monotonic() - started < HEALTHY_AFTER) + (code > 0)
@@ -114,12 +114,18 @@ class Launcher:
 
     async def stop(self, name: str) -> None:
         if child := self.children.get(name):
-            with contextlib.suppress(ProcessLookupError):
-                child.terminate()
-                try:
-                    await asyncio.wait_for(child.wait(), STOP_SECONDS)
-                except TimeoutError:
-                    child.kill()
+            _signal(child, signal.SIGTERM)
+            try:
+                await asyncio.wait_for(child.wait(), STOP_SECONDS)
+            except TimeoutError:
+                _signal(child, signal.SIGKILL)
+
+
+def _signal(child: asyncio.subprocess.Process, number: int) -> None:
+    """`child.send_signal` reaps a child that has just ended, and asyncio then logs a warning."""
+    if child.returncode is None:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(child.pid, number)
 
 
 async def _read(stream: asyncio.StreamReader | None, take: Callable[[bytes], None]) -> None:

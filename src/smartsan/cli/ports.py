@@ -1,5 +1,6 @@
 """Addresses as they are typed, and ports that may be taken."""
 
+import errno
 import socket
 
 from smartsan.model.errors import InputError
@@ -21,6 +22,6 @@ def listen(address: str, port: int, option: str) -> socket.socket:
         return socket.create_server((address, port), family=family, backlog=2048)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0].lower()
-        raise InputError(
-            f"cannot listen on {address}:{port} ({cause}); choose another port with {option}"
-        ) from None
+        of_port = error.errno in (errno.EADDRINUSE, errno.EACCES)
+        way = f"another port with {option}" if of_port else "this machine's address with --bind"
+        raise InputError(f"cannot listen on {address}:{port} ({cause}); choose {way}") from None

@@ -1,6 +1,7 @@
 """A whole store as JSON Lines: a header, one line a record, and a last line that counts them."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 import orjson
@@ -32,6 +33,11 @@ def export_lines(store: Store) -> Iterator[bytes]:
         for body in records:
             yield b'{"kind":"%b","record":%b}\n' % (kind.name.encode(), body.encode())
     yield b'{"records":%d}\n' % sum(len(records) for _, records in bodies)
+
+
+def is_export(file: Path) -> bool:
+    with file.open("rb") as lines:
+        return lines.readline(100).startswith(b'{"format":"smartsan"')
 
 
 def read_archive(lines: Iterator[bytes], source: str) -> tuple[Header, list[Change]]:

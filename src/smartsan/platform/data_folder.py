@@ -18,7 +18,9 @@ class DataFolder:
         self.path = path.absolute()
         self._locks: list[FileLock] = []
         try:
-            self.path.mkdir(0o700, parents=True, exist_ok=True)
+            if not self.path.exists():
+                self.path.mkdir(0o700, parents=True, exist_ok=True)
+                self.write(".gitignore", "*\n")  # it is often made inside a checkout
             (self.path / "ready").mkdir(0o700, exist_ok=True)
         except OSError as error:
             raise InputError(f"--data {path}: {error.strerror}") from None
