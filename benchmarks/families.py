@@ -23,7 +23,6 @@ from smartsan.cli.output import print_json, print_table
 from smartsan.formats.ratings import read_ratings
 from smartsan.methods.city import City
 from smartsan.methods.recommend.registry import make_scorer
-from smartsan.model.feedback import Feedback
 
 
 def knn(name, user_based):
@@ -66,8 +65,8 @@ def timed(job, repeats):
 
 def load_ours(train, low, high):
     city = City()
-    for user, item, rating in train:
-        city.add_feedback(Feedback(user=user, service=item, rating=(rating - low) / (high - low)))
+    person, service = city.people.add, city.services.add
+    city.load_feedback((person(u), service(i), 0.0, (r - low) / (high - low)) for u, i, r in train)
     return city
 
 
@@ -106,6 +105,7 @@ def compare(name, train, test, repeats):
                 "speedup": peer_seconds / seconds,
                 "load_seconds": load,
                 "peer_load_seconds": peer_load,
+                "speedup_with_loading": (peer_load + peer_seconds) / (load + seconds),
             }
 
 

@@ -107,3 +107,12 @@ def test_the_order_of_arrival_changes_no_answer(places):
         return town.ask("u", n=30), town.ask("nobody")
 
     assert answers(1) == answers(2)
+
+
+def test_feedback_that_is_loaded_at_once_gives_the_same_advice():
+    town, loaded = lively_town(), lively_town(feedback=0)
+    entries = town.log.entries(town.log.rows())
+    loaded.load_feedback(entries[:100])
+    assert loaded.ask("u1") != town.ask("u1")
+    loaded.load_feedback(entries[100:])
+    assert [loaded.ask(user) for user in town.users] == [town.ask(user) for user in town.users]

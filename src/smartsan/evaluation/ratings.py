@@ -11,7 +11,6 @@ from smartsan.evaluation.replay import GroupRounds
 from smartsan.formats.ratings import Ratings
 from smartsan.methods.city import City
 from smartsan.methods.recommend.registry import make_scorer
-from smartsan.model.feedback import Feedback
 from smartsan.model.owners import user_owner
 from smartsan.model.parameters import Parameters
 from smartsan.model.positions import Position
@@ -56,14 +55,13 @@ def evaluate_ratings(
 
 
 def _load(city: City, train: Ratings, ratings: list[float], trust: Sequence[Trust]) -> None:
-    for user in train.users:
-        if user not in city.users:
-            city.put_user(User(id=user))
+    for user in dict.fromkeys(train.users):
+        city.put_user(User(id=user))
     for statement in trust:
         city.set_trust(statement)
     times = [0.0] * len(ratings) if train.times is None else train.times.tolist()
-    for user, item, rating, when in zip(train.users, train.items, ratings, times, strict=True):
-        city.add_feedback(Feedback(user=user, service=item, rating=rating, time=when))
+    people, services = map(city.people.add, train.users), map(city.services.add, train.items)
+    city.load_feedback(zip(people, services, times, ratings, strict=True))
     if city.parameters.groups.max_groups:
         _form_groups(city)
 

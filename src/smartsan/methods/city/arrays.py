@@ -28,14 +28,15 @@ class Counts:
     """A count for each slot, which is 0 until something is added."""
 
     def __init__(self) -> None:
-        self._counts: Floats = np.zeros(1)
+        self._counts = array("d", [0])
 
     def add(self, slot: int, amount: float) -> None:
-        self._counts = with_room(self._counts, slot)
+        while slot + 1 >= len(self._counts):  # the last stays 0, for every slot beyond
+            self._counts.append(0)
         self._counts[slot] += amount
 
     def __getitem__(self, slots: Ints) -> Floats:
-        return self._counts.take(slots, mode="clip")
+        return np.frombuffer(self._counts).take(slots, mode="clip")
 
 
 class Columns:

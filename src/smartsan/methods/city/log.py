@@ -6,11 +6,18 @@ import numpy as np
 
 from smartsan.methods.city.arrays import NONE, Columns, Counts, Ints, Lists
 
+Entry = tuple[int, int, float, float | None]
+"""A person, a service, a time, and a rating or None."""
+
 
 class Log(Columns):
     """A row for each piece of feedback. Erased rows belong to nobody."""
 
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.size = 1
         self.person = np.zeros(1, np.int64)
         self.service = np.zeros(1, np.int64)
         self.time = np.zeros(1)
@@ -45,9 +52,9 @@ class Log(Columns):
             self.breadth.add(person, 1)
             self.visitors.add(service, 1)
         earlier = known[service]
-        if rating is None and time >= self.time[self.latest_visit.get(person, NONE)]:
+        if rating is None and time >= self.time.item(self.latest_visit.get(person, NONE)):
             self.latest_visit[person] = row
-        if rating is not None and time >= self.time[earlier]:
+        if rating is not None and time >= self.time.item(earlier):
             if earlier:
                 self.current[earlier] = False
                 self.ratings_by.discard(person, earlier)
@@ -69,6 +76,11 @@ class Log(Columns):
 
     def rows(self) -> Ints:
         return np.flatnonzero(self.person[: self.size])
+
+    def entries(self, rows: Ints) -> list[Entry]:
+        ratings = [None if math.isnan(rating) else rating for rating in self.rating[rows].tolist()]
+        people, services, times = (c[rows].tolist() for c in (self.person, self.service, self.time))
+        return list(zip(people, services, times, ratings, strict=True))
 
     def rating_rows(self) -> Ints:
         return np.flatnonzero(self.current[: self.size])

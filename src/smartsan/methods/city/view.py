@@ -2,12 +2,13 @@
 
 import copy
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from smartsan.methods.city.arrays import Floats
 from smartsan.methods.city.footfall import Footfall
 from smartsan.methods.city.groups import Groups
-from smartsan.methods.city.log import Log
+from smartsan.methods.city.log import Entry, Log
 from smartsan.methods.city.people import People
 from smartsan.methods.city.services import Services, terms_of
 from smartsan.methods.city.trust import TrustMeasure
@@ -44,10 +45,20 @@ class City:
 
     def _start_feedback(self) -> None:
         self.log = Log()
-        self.footfall = Footfall(self.log, self.services, Voices(self.people, self.log))
+        vars(self).pop("footfall", None)
         self.measure = TrustMeasure(
             self.parameters.trust, self.users, self.people, self.services, self.log
         )
+
+    @cached_property
+    def footfall(self) -> Footfall:
+        """Drawn up when it is first needed, which for most predictions of ratings is never."""
+        entries = self.log.entries(self.log.rows())
+        self.log.clear()
+        footfall = Footfall(self.log, self.services, Voices(self.people, self.log))
+        for entry in entries:
+            footfall.add(*entry)
+        return footfall
 
     def without_feedback(self) -> "City":
         """A twin that shares everything but the feedback, of which it has none yet."""
@@ -115,6 +126,12 @@ class City:
     def add_feedback(self, feedback: Feedback) -> None:
         person, service = self.people.add(feedback.user), self.services.add(feedback.service)
         self.footfall.add(person, service, feedback.time or 0.0, feedback.rating)
+
+    def load_feedback(self, entries: Iterable[Entry]) -> None:
+        """Much feedback at once, by slots. Call it after the trust and the objects are in."""
+        add = self.footfall.add if "footfall" in vars(self) else self.log.add
+        for entry in entries:
+            add(*entry)
 
     def position(self, owner: str) -> Position | None:
         kind, name = split_owner(owner)

@@ -25,10 +25,7 @@ class _Slice:
         log, rows = self._whole, np.arange(self._read, self._whole.size)
         self._read = log.size
         rows = rows[np.isin(periods(log.time[rows], self._offset), self._within)]
-        rows = rows[log.person[rows] > 0]
-        columns = log.person, log.service, log.time, log.rating
-        for person, service, time, rating in zip(*(c[rows].tolist() for c in columns), strict=True):
-            self.city.footfall.add(person, service, time, None if np.isnan(rating) else rating)
+        self.city.load_feedback(log.entries(rows[log.person[rows] > 0]))
 
 
 class Prefilter(Scorer):

@@ -35,9 +35,7 @@ class RatingBlend(FittedScorer):
         self._terms, self._weights = _Terms(self.city), _START
         if len(held):
             twin = self.city.without_feedback()
-            columns = log.person, log.service, log.time, log.rating
-            for entry in zip(*(column[rest].tolist() for column in columns), strict=True):
-                twin.log.add(*entry)
+            twin.load_feedback(log.entries(rest))
             trial = _Terms(twin)
             terms = trial.of(log.person[held], log.service[held])
             left = (log.rating[held] - trial.mean) / trial.spread - _START @ terms
