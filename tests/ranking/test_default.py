@@ -250,3 +250,16 @@ def test_a_pinned_hint_comes_third_and_on_no_other_page():
     pages = [item for offset in range(len(order)) for item in town.ask("u1", n=1, offset=offset)]
     assert [item.id for item in pages] == [*order[:2], order[-1], *order[2:-1]]
     assert pages[2].reasons == ("a fair today",)
+
+
+def test_a_far_place_that_moves_next_door_is_found_from_the_same_spot():
+    town = Town()
+    for n in range(600):
+        town.place(f"p{n}", 100 + 50 * n)
+    town.person("ann")
+    assert town.ids("ann")[0] == "p0"
+    town.place("p599", 1)
+    assert town.ids("ann")[0] == "p599"
+    town.place("p598", 9000, category="Zoo")
+    assert "p598" not in town.ids("ann")
+    assert town.ids("ann", category="zoo") == ["p598"]

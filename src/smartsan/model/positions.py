@@ -1,6 +1,7 @@
 """Where something is, and how far apart two things are."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
@@ -29,5 +30,9 @@ def on_sphere(lat: float, lon: float) -> tuple[float, float, float]:
 
 def distance_m(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
     """The great-circle distance."""
-    chord = math.dist(on_sphere(lat1, lon1), on_sphere(lat2, lon2))
-    return 2 * EARTH_RADIUS_M * math.asin(min(1.0, chord / (2 * EARTH_RADIUS_M)))
+    return arc_m(on_sphere(lat1, lon1), on_sphere(lat2, lon2))
+
+
+def arc_m(one: Sequence[float], other: Sequence[float]) -> float:
+    """The great-circle distance between two points `on_sphere`."""
+    return 2 * EARTH_RADIUS_M * math.asin(min(1.0, math.dist(one, other) / (2 * EARTH_RADIUS_M)))

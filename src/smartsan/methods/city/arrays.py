@@ -94,9 +94,12 @@ class Lists(defaultdict[int, "array[int]"]):
     def rows(self, slots: Iterable[int], last: int = 0) -> tuple[Ints, Ints]:
         """Several lists end to end, and their lengths."""
         get = self.get
-        lists = [get(slot, _EMPTY)[-last:] for slot in slots]
-        lengths = np.fromiter(map(len, lists), np.int64, len(lists))
-        return np.frombuffer(b"".join(lists), np.int64), lengths
+        lists = [get(slot, _EMPTY) for slot in slots]
+        lengths = list(map(len, lists))
+        if last and lists and max(lengths) > last:
+            lists = [each[-last:] for each in lists]
+            lengths = list(map(len, lists))
+        return np.frombuffer(b"".join(lists), np.int64), np.array(lengths, np.int64)
 
     def discard(self, slot: int, value: int) -> None:
         if value in self.get(slot, _EMPTY):

@@ -1,6 +1,9 @@
 """People's numbers, and the trust that they declare in each other."""
 
-from smartsan.methods.city.arrays import Slots
+from collections.abc import Iterable
+
+from smartsan.methods.city.arrays import NONE, Slots
+from smartsan.model.owners import USER_PREFIX
 
 TRUSTING = 0.5
 """Declared trust above this makes a tie."""
@@ -15,6 +18,11 @@ class People(Slots):
         """Mutual ties: only these may carry a particular person's unrated visits."""
         self.trust_changes = 0
         self._trusters: dict[int, set[int]] = {}
+
+    def of_owners(self, owners: Iterable[str]) -> list[int]:
+        """The slot of each. An object is nobody."""
+        find, skip = self.slots.get, len(USER_PREFIX)
+        return [find(one[skip:], NONE) if one[:skip] == USER_PREFIX else NONE for one in owners]
 
     def declare(self, person: int, other: int, value: float) -> None:
         self.trusts.setdefault(person, {})[other] = value

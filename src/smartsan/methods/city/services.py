@@ -9,7 +9,7 @@ import numpy as np
 from smartsan.methods.city.arrays import NONE, Flags, Floats, Ints, Lists, Slots
 from smartsan.methods.city.spatial import SpatialIndex
 from smartsan.model.hours import open_until
-from smartsan.model.positions import on_sphere
+from smartsan.model.positions import arc_m, on_sphere
 from smartsan.model.services import CityObject, Service
 
 
@@ -49,6 +49,7 @@ class Services(Slots):
         self.arrivals: deque[int] = deque(maxlen=16)
         self.changes = 0
         """Counts arrivals, withdrawals and changes of kind, so that caches know when to renew."""
+        self.moves = 0
         self._near: defaultdict[str | None, SpatialIndex] = defaultdict(SpatialIndex)
         self._kinds: dict[tuple[str, ...], int] = {(): NONE}
         self._kinds_with = Lists()
@@ -113,6 +114,9 @@ class Services(Slots):
         cosines: Floats = sums[self._kind[slots]] / length
         return cosines
 
+    def distance_m(self, slot: int, point: Sequence[float]) -> float:
+        return arc_m(self.point[slot].tolist(), point)
+
     def terms_at(self, slot: int) -> tuple[str, ...]:
         return self._kind_terms[self._kind.item(slot)]
 
@@ -143,6 +147,7 @@ class Services(Slots):
         if before is None or (before.lat, before.lon) != (site.lat, site.lon):
             self.point[slot] = point = on_sphere(site.lat, site.lon)
             self.located[slot] = True
+            self.moves += 1
             for term in (None, *self.terms_at(slot)):
                 self._near[term].put(slot, point)
 

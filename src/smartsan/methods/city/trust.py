@@ -1,5 +1,6 @@
 """Finds in the city's records the evidence that reliability, reputation and trust are made of."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -12,7 +13,7 @@ from smartsan.methods.trust.frontier import trust_around
 from smartsan.methods.trust.measures import agreement, reliability, reputation, trust
 from smartsan.methods.trust.mole import mole_trust
 from smartsan.methods.trust.tidal import tidal_trust
-from smartsan.model.owners import USER_PREFIX, split_owner, user_owner
+from smartsan.model.owners import split_owner, user_owner
 from smartsan.model.parameters import TrustSettings
 from smartsan.model.users import User
 
@@ -63,8 +64,9 @@ class TrustMeasure:
         omega = np.full((len(persons), 1), self._settings.omega)
         columns = others.tolist()
         for row, person in enumerate(persons.tolist()):
-            if stated := self._people.trusts.get(person):
-                declared[row] = [stated.get(other, np.nan) for other in columns]
+            stated = self._people.trusts.get(person)
+            if stated and not stated.keys().isdisjoint(columns):
+                declared[row] = [stated.get(other, math.nan) for other in columns]
             user = self._users.get(self._people.ids[person])
             if user and user.omega is not None:
                 omega[row] = user.omega
@@ -138,11 +140,7 @@ class TrustMeasure:
         self._counted = log.rating_changes
 
     def _persons(self, owners: Sequence[str]) -> Ints:
-        find, skip = self._people.slots.get, len(USER_PREFIX)
-        slots = [
-            find(owner[skip:], NONE) if owner.startswith(USER_PREFIX) else NONE for owner in owners
-        ]
-        return np.array(slots, np.int64)
+        return np.array(self._people.of_owners(owners), np.int64)
 
     def _providers(self, owners: Sequence[str]) -> Ints:
         find = self._services.providers.slots.get

@@ -4,8 +4,9 @@ import copy
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from operator import itemgetter
 
-from smartsan.methods.city.arrays import Floats
+from smartsan.methods.city.arrays import NONE, Floats
 from smartsan.methods.city.footfall import Footfall
 from smartsan.methods.city.groups import Groups
 from smartsan.methods.city.log import Entry, Log
@@ -13,7 +14,7 @@ from smartsan.methods.city.people import People
 from smartsan.methods.city.services import Services, terms_of
 from smartsan.methods.city.trust import TrustMeasure
 from smartsan.methods.city.voices import Voices
-from smartsan.methods.trust.similarity import unit
+from smartsan.methods.trust.similarity import summed, unit
 from smartsan.model.feedback import Feedback
 from smartsan.model.groups import Group
 from smartsan.model.owners import object_owner, split_owner, user_owner
@@ -23,6 +24,8 @@ from smartsan.model.services import CityObject, Service
 from smartsan.model.users import Profile, Trust, User
 
 _IN_USE = 50
+Weights = dict[str, float]
+"""By tag."""
 
 
 class City:
@@ -41,7 +44,8 @@ class City:
         self.groups: dict[str, Group] = self._groups.by_id
         self._positions: dict[str, Position] = {}
         self._profiles: dict[str, dict[str, float]] = {}
-        self._features: dict[str, tuple[dict[str, float], dict[str, float]]] = {}
+        self._features: dict[str, tuple[Weights, Weights]] = {}
+        self._joint_tastes: dict[str, tuple[list[Weights], Weights]] = {}
 
     def _start_feedback(self) -> None:
         self.log = Log()
@@ -94,6 +98,7 @@ class City:
         self.log.erase(self.people.find(user))
         self.people.erase(user)
         self.measure.reset()
+        self._joint_tastes.clear()
         for table in (self.users, self._positions, self._profiles):
             table.pop(user, None)
         self._features.pop(owner, None)
@@ -122,6 +127,7 @@ class City:
 
     def remove_group(self, group: str) -> None:
         self._groups.remove(group)
+        self._joint_tastes.pop(group, None)
 
     def add_feedback(self, feedback: Feedback) -> None:
         person, service = self.people.add(feedback.user), self.services.add(feedback.service)
@@ -148,7 +154,16 @@ class City:
         """The features, scaled to length 1, as `similarity` takes them."""
         return (self._features.get(owner) or self._profile(owner))[1]
 
-    def _profile(self, owner: str) -> tuple[dict[str, float], dict[str, float]]:
+    def joint_taste(self, group: str, users: Sequence[str]) -> dict[str, float]:
+        """The sum of the tastes of a group's users. It is kept while they and their tastes stay."""
+        tastes, last = [self.taste(user) for user in users], self._joint_tastes.get(group)
+        if last is None or last[0] != tastes:
+            last = tastes, summed(tastes)
+            if group in self.groups:
+                self._joint_tastes[group] = last
+        return last[1]
+
+    def _profile(self, owner: str) -> tuple[Weights, Weights]:
         kind, name = split_owner(owner)
         if kind == "object" and name in self.objects:
             features = {
@@ -170,9 +185,8 @@ class City:
 
     def group_mates(self, user: str) -> list[int]:
         """The slots of the other people in the user's groups."""
-        members = {m for group in self.groups_of(user_owner(user)) for m in group.members}
-        mates = {self.people.find(name) for k, name in map(split_owner, members) if k == "user"}
-        return sorted(mates - {self.people.find(user), 0})
+        members = [m for group in self.groups_of(user_owner(user)) for m in group.members]
+        return sorted({*self.people.of_owners(members)} - {self.people.find(user), NONE})
 
     def trusted_by(self, user: str) -> dict[str, float]:
         """The trust that the user declared, by the other user's id."""
@@ -219,4 +233,4 @@ class City:
 
 def fold(weights: Mapping[str, float]) -> dict[str, float]:
     """Without letter case. Of two spellings, the greater weight stays."""
-    return {tag.casefold(): w for tag, w in sorted(weights.items(), key=lambda item: item[1])}
+    return {tag.casefold(): w for tag, w in sorted(weights.items(), key=itemgetter(1))}

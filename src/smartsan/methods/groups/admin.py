@@ -7,7 +7,7 @@ import numpy as np
 
 from smartsan.methods.city import City
 from smartsan.methods.groups.reach import STAYING, centre, is_user, users_among, within
-from smartsan.methods.trust.similarity import similarity, summed
+from smartsan.methods.trust.similarity import likeness, summed
 from smartsan.model.base import MAX_ID
 from smartsan.model.groups import Group
 
@@ -105,14 +105,11 @@ def _worth(
 ) -> dict[str, float]:
     """The group's trust in each owner, mixed with their mean similarity to its other people."""
     mix = city.parameters.groups.compactness
-    profiles = {owner: city.taste(owner) for owner in (*users, *owners)}
-    total = summed([profiles[user] for user in users])
+    joint = summed([city.taste(user) for user in users])
     worth = {}
     for owner in owners:
-        itself = owner in users
-        alike = similarity(profiles[owner], total) - (itself and bool(profiles[owner]))
-        likeness = alike / max(1, len(users) - itself)
-        worth[owner] = round((1 - mix) * trust[owner] + mix * likeness, 9)
+        alike = likeness(city.taste(owner), joint, len(users), owner in users)
+        worth[owner] = round((1 - mix) * trust[owner] + mix * alike, 9)
     return worth
 
 

@@ -1,12 +1,12 @@
 """The social agent's side: which groups to ask, which to leave, and whether to found one."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from smartsan.methods.city import City
 from smartsan.methods.groups.reach import STAYING, is_user, users_among, within
-from smartsan.methods.trust.similarity import similarity
+from smartsan.methods.trust.similarity import likeness
 from smartsan.model.groups import Group
 from smartsan.model.parameters import GroupSettings
 
@@ -58,7 +58,8 @@ def plan(
         and within(position, group, settings.reach_m)
     )
     others = list(islice(reachable, max(0, settings.n_max - len(mine))))
-    trust, worth = _weigh(city, owner, mine + others)
+    people = {group.id: users_among(group.members) for group in mine + others}
+    trust, worth = _weigh(city, owner, people)
 
     leave |= {g.id: "no longer trusts its members" for g in mine if trust[g.id] < settings.chi}
     kept = sorted((g.id for g in mine if g.id not in leave), key=lambda g: (-worth[g], g))
@@ -70,14 +71,14 @@ def plan(
     best = worth[kept[0]] if kept else _ALONE
     alone_in = kept[0] if kept and worth[kept[0]] == _ALONE else None
     # The sort is stable, so of two equal groups the nearer one is asked.
-    for group in sorted(others, key=lambda group: -round(worth[group.id], 9)):
+    for group in sorted(others, key=lambda group: -worth[group.id]):
         if trust[group.id] < settings.chi or worth[group.id] == _ALONE:
             continue
         # Of two lone founders only one moves, or they would swap for ever.
-        if alone_in and len(users_among(group.members)) == 1 and group.id > alone_in:
+        if alone_in and len(people[group.id]) == 1 and group.id > alone_in:
             continue
         # Getting into a full group costs somebody their place, so it must beat all one has.
-        full = is_user(owner) and len(users_among(group.members)) >= settings.k_max
+        full = is_user(owner) and len(people[group.id]) >= settings.k_max
         if full and (joins or worth[group.id] <= best + settings.margin):
             continue
         reason = f"trusts its members at {trust[group.id]:.2f}"
@@ -93,26 +94,27 @@ def plan(
 
 
 def _has_room(group: Group, owner: str, settings: GroupSettings) -> bool:
-    users = len(users_among(group.members))
     if is_user(owner):
-        return users < settings.k_max or not settings.full_refuses
-    return len(group.members) - users < settings.max_objects
+        return not settings.full_refuses or len(users_among(group.members)) < settings.k_max
+    return len(group.members) - len(users_among(group.members)) < settings.max_objects
 
 
 def _weigh(
-    city: City, owner: str, groups: Sequence[Group]
+    city: City, owner: str, people: Mapping[str, list[str]]
 ) -> tuple[dict[str, float], dict[str, float]]:
     """By group: the owner's mean trust in its other people, and that mixed with similarity."""
-    people = {g.id: [user for user in users_among(g.members) if user != owner] for g in groups}
-    everyone = list(dict.fromkeys(user for users in people.values() for user in users))
-    row = city.trust_between([owner], everyone)[0].tolist() if everyone else []
-    trust_in = dict(zip(everyone, row, strict=True))
-    mix, taste = city.parameters.groups.compactness, city.taste(owner)
-    alike = {u: similarity(taste, city.taste(u)) if taste else 0.0 for u in everyone}
     trust, worth = dict.fromkeys(people, 1.0), dict.fromkeys(people, _ALONE)
+    everyone = list(chain.from_iterable(people.values()))
+    trusts = iter(city.trust_between([owner], everyone)[0].tolist() if everyone else [])
+    mix, taste = city.parameters.groups.compactness, city.taste(owner)
     for group, users in people.items():
-        if users:
-            trust[group] = sum([trust_in[user] for user in users]) / len(users)
-            likeness = sum([alike[user] for user in users]) / len(users)
-            worth[group] = (1 - mix) * trust[group] + mix * likeness
+        in_others = list(islice(trusts, len(users)))
+        if member := owner in users:
+            del in_others[users.index(owner)]
+        if in_others:
+            trust[group] = sum(in_others) / len(in_others)
+            alike = (
+                likeness(taste, city.joint_taste(group, users), len(users), member) if taste else 0
+            )
+            worth[group] = round((1 - mix) * trust[group] + mix * alike, 9)
     return trust, worth

@@ -12,7 +12,6 @@ from pydantic import TypeAdapter
 from smartsan.methods.city import City
 from smartsan.methods.city.arrays import NONE, Ints
 from smartsan.methods.city.footfall import NEUTRAL
-from smartsan.methods.city.spatial import distances_m
 from smartsan.methods.recommend.registry import known_methods, make_scorer
 from smartsan.methods.recommend.scorer import Ask, Hint, Reasons, Scorer
 from smartsan.model.errors import InputError
@@ -211,20 +210,18 @@ class Ranker:
 
     def _present(self, ask: Ask, found: list[Found]) -> list[Recommendation]:
         services = self.city.services
-        metres: list[float | None] = [None] * len(found)
-        if ask.point is not None:
-            points = services.point.take([slot for slot, _, _ in found], axis=0)
-            metres = (np.rint(10 * distances_m(points, ask.point)) / 10).tolist()
+        here = None if ask.point is None else ask.point.tolist()
         items = []
-        for (slot, score, reasons), away in zip(found, metres, strict=True):
+        for slot, score, reasons in found:
             service, site = services.details[slot], services.sites.get(slot)
+            away = round(10 * services.distance_m(slot, here)) / 10 if here and site else None
             words, contributions = zip(*reasons, strict=True) if reasons else ((), ())
             items.append(
                 {
                     "id": service.id,
                     "name": service.name or f"{service.category or ''} {service.id}".lstrip(),
                     "score": score,
-                    "distance_m": away if site else None,
+                    "distance_m": away,
                     "reasons": words,
                     "contributions": contributions,
                     "category": service.category,

@@ -18,6 +18,13 @@ def similarity(one: Mapping[str, float], other: Mapping[str, float]) -> float:
     return math.fsum([one[tag] * other[tag] for tag in one.keys() & other.keys()])
 
 
+def likeness(
+    taste: Mapping[str, float], joint: Mapping[str, float], size: int, among: bool
+) -> float:
+    """Mean similarity to the `size` profiles that sum to `joint`, less itself if `among`."""
+    return (similarity(taste, joint) - (among and bool(taste))) / max(1, size - among)
+
+
 def summed(profiles: Sequence[Mapping[str, float]]) -> dict[str, float]:
     total: dict[str, float] = {}
     for profile in profiles:

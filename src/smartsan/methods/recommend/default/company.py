@@ -127,8 +127,10 @@ class Companies:
             circle = _Circle(city.log.size, own_rows, people, _crowd(city, people, weights))
         groups = city.groups_of(user_owner(user))
         if groups != circle.groups:
-            circle.groups, circle.mates, circle.raters = groups, city.group_mates(user), None
-            circle.in_groups = _crowd(city, circle.mates, np.ones(len(circle.mates)))
+            circle.groups, mates = groups, city.group_mates(user)
+            if mates != circle.mates:
+                circle.mates, circle.raters = mates, None
+                circle.in_groups = _crowd(city, mates, np.ones(len(mates)))
         self._circles[person] = circle
         if len(self._circles) > _REMEMBERED_USERS:
             del self._circles[next(iter(self._circles))]
@@ -170,10 +172,10 @@ def _crowd(city: City, people: list[int], weights: Floats) -> Votes | None:
 def _raters(city: City, person: int, circle: _Circle) -> _Raters:
     """Those whom the user trusts, shares a group with, or resembles."""
     statements, mates = circle.statements, set(circle.mates)
-    people = [*mates.union(statements, circle.neighbours)]
+    known = {*statements, *circle.neighbours}
+    people = [*known, *(mates - known)]
     stated = np.array([statements.get(other, math.nan) for other in people])
     grouped = np.array([other in mates for other in people], bool) & ~(stated <= TRUSTING)
-    trust = city.measure.in_people(person, np.array(people, np.int64))
-    known = {*statements, *circle.neighbours}
-    trust[[other not in known for other in people]] = 0
+    trust = np.zeros(len(people))
+    trust[: len(known)] = city.measure.in_people(person, np.array(people[: len(known)], np.int64))
     return _Raters(people, trust, grouped, (stated > TRUSTING).astype(float))

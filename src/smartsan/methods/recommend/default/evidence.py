@@ -1,4 +1,8 @@
-"""Measures every feature for some services: a row for each of `FEATURES`, in their order."""
+"""Measures every feature for some services: a row for each of `FEATURES`, in their order.
+
+Most features are logarithms. Their rows are first filled with ratios, and one call takes the
+logarithm of them all, in single precision, where it is several times faster.
+"""
 
 import math
 
@@ -6,7 +10,7 @@ import numpy as np
 
 from smartsan.methods.city import City
 from smartsan.methods.city import tallies as tally
-from smartsan.methods.city.arrays import Flags, Floats, Ints
+from smartsan.methods.city.arrays import Floats, Ints
 from smartsan.methods.city.spatial import squared_distances
 from smartsan.methods.recommend.default.company import Company
 from smartsan.methods.recommend.default.features import FEATURES
@@ -29,10 +33,12 @@ _COUNT_SCALES = np.array([[1.0], [3.0], [5.0], [10.0], [20.0]])
 
 def measure(city: City, ask: Ask, company: Company, services: Ints) -> Floats:
     evidence = np.zeros((len(FEATURES), len(services)))
-    place, crowd, habit, social = evidence[:6], evidence[6:17], evidence[17], evidence[18:26]
+    place, crowd, social = evidence[:6], evidence[6:18], evidence[18:26]
     interests, peers, rated, hints, new, busy = evidence[26:]
-    _place(city, ask, services, place)
-    untried = _crowd(city, ask, services, crowd, habit, rated, haunts=place[5])
+    evidence[:18] = 1
+    haste = _place(city, ask, services, place)
+    own, kinds = city.footfall.tallies.read(services, ask.time)
+    _crowd(city, ask, services, own, kinds, crowd)
     columns = city.services.scratch
     columns[services] = np.arange(1, len(services) + 1)
     try:
@@ -42,31 +48,42 @@ def measure(city: City, ask: Ask, company: Company, services: Ints) -> Floats:
                 hints[columns[slot] - 1] = hint.strength
     finally:
         columns[services] = 0
+    np.log(evidence[:26], out=evidence[:26], dtype=np.float32)
+
+    np.multiply(np.abs(place[3]), -haste, out=place[3])
+    np.divide(own[tally.TRAVEL], own[tally.VISITORS] + 2, out=crowd[3])
+    np.multiply(crowd[3], place[5] / 2, out=crowd[4])
+    np.divide(own[tally.LIKING], own[tally.RATERS] + 2, out=rated)
     if features := city.features(user_owner(ask.user)):
         np.sqrt(city.services.similarity(features, services), out=interests)
-    if city.services.arrivals and untried.any():
-        new[:] = untried * np.exp2(
-            np.minimum(city.services.arrived[services] - ask.time, 0) / (7 * DAY)
-        )
+    if city.services.arrivals:
+        untried = own[tally.VISITORS] + own[tally.RATERS] < 1e-6
+        weeks = np.maximum(ask.time - city.services.arrived[services], 0) / (7 * DAY)
+        np.exp2(-weeks, out=new, where=untried)
     busy[:] = city.services.busy[services]
     return evidence
 
 
-def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
-    """Nearness to the user, to their last stops, and to where they are at this time of day."""
+def _place(city: City, ask: Ask, services: Ints, out: Floats) -> float:
+    """Nearness to the user, to their last stops, and to where they are at this time of day.
+
+    Returns how quickly the last stop followed the one before, from 0 to 1.
+    """
     catalogue, log = city.services, city.log
     points = catalogue.point.take(services, axis=0)
     if ask.point is not None:
         metres = np.sqrt(squared_distances(points, ask.point))
         if catalogue.unlocated:
             metres[~catalogue.located[services]] = _UNLOCATED_M
-        np.log((_FAR_M + _SOFTENED_M) / (metres + _SOFTENED_M), out=out[:2])
-        np.log(_FAR_RANK / (np.sort(metres).searchsorted(metres) + 2), out=out[2])
+        np.divide(_FAR_M + _SOFTENED_M, metres + _SOFTENED_M, out=out[:2])
+        order = metres.argsort()
+        ordered = metres[order]
+        out[2][order] = _FAR_RANK / (ordered.searchsorted(ordered) + 2)
 
     rows = city.footfall.trail.row(ask.person, _STOPS)
     rows = rows[catalogue.located[log.service[rows]]]
     if not len(rows):
-        return
+        return 0
     stops = catalogue.point.take(log.service[rows], axis=0)
     points, stops = points - stops[-1], stops - stops[-1]
     # One product gives every squared distance plus (1 km)²: |s|² + 10⁶ − 2 s·p + |p|².
@@ -76,44 +93,38 @@ def _place(city: City, ask: Ask, services: Ints, out: Floats) -> None:
     right[:3], right[4] = points.T, (points * points) @ _SUMMING
     squares = left @ right
     nearest = np.minimum.reduce(squares[-_LAST_STOPS:])
-    out[4] = np.log1p(_FAR_M**2 / (np.abs(nearest - 1e6) + 30**2)) / 2
-    if len(rows) > 1:
-        step = math.hypot(*stops[-2].tolist())
-        gap = abs(log.time.item(rows[-1]) - log.time.item(rows[-2]))
-        unlike = np.abs(np.log((np.sqrt(right[4]) + 50) / (step + 20)))
-        out[3] = unlike * catalogue.located[services] / (-1 - gap / _PAUSE)
+    np.sqrt(1 + _FAR_M**2 / (np.abs(nearest - 1e6) + 30**2), out=out[4])
     same_hour = np.exp(2 * np.cos((log.time[rows] - ask.time) * (2 * np.pi / DAY)))
-    np.log1p(same_hour * (1e8 / same_hour.sum()) @ np.reciprocal(squares, out=squares), out=out[5])
+    out[5] += same_hour * (1e8 / same_hour.sum()) @ np.reciprocal(squares, out=squares)
+    if len(rows) < 2:
+        return 0
+    step = math.hypot(*stops[-2].tolist())
+    np.divide(np.sqrt(right[4]) + 50, step + 20, out=out[3], where=catalogue.located[services])
+    gap: float = abs(log.time.item(rows[-1]) - log.time.item(rows[-2]))
+    return 1 / (1 + gap / _PAUSE)
 
 
-def _crowd(
-    city: City, ask: Ask, services: Ints, out: Floats, habit: Floats, rated: Floats, haunts: Floats
-) -> Flags:
-    """What everybody's feedback says. Returns which services have had none."""
-    own, kinds = city.footfall.tallies.read(services, ask.time)
-    category = city.services.category[services]
-    visits, visitors = own[tally.VISITS], own[tally.VISITORS]
-    counts = np.log1p(own.take(_COUNTS, axis=0) * _COUNT_SCALES)
+def _crowd(city: City, ask: Ask, services: Ints, own: Floats, kinds: Floats, out: Floats) -> None:
+    """What everybody's visits say, from the tallies of the services and of all categories."""
+    category, visits = city.services.category[services], own[tally.VISITS]
+    counts = 1 + own.take(_COUNTS, axis=0) * _COUNT_SCALES
     out[:2], out[5:8] = counts[:2], counts[2:]
-    out[2] = np.log(np.minimum((1 + visits) / (1 + visitors), 20))
-    out[3] = own[tally.TRAVEL] / (visitors + 2)
-    out[4] = out[3] * haunts / 2
-    rated[:] = own[tally.LIKING] / (own[tally.RATERS] + 2)
+    np.minimum((1 + visits) / counts[0], 20, out=out[2])
 
     # A service's rhythm starts from its category's, and a category's from the city's.
     rhythms = slice(tally.HOUR_OF_DAY, tally.WEEKDAY + 1)
     everyone = kinds.sum(axis=1, keepdims=True) + 1
     usual = everyone[rhythms] / everyone[tally.VISITS]
-    of_kind = (kinds[rhythms] + 8 * usual) / (kinds[tally.VISITS] + 8)
-    of_kind = of_kind.take(category, axis=1, mode="clip")
-    out[8::2] = np.log((own[rhythms] + 8 * of_kind) / ((visits + 8) * usual))
+    of_kind = ((kinds[rhythms] / usual + 8) / (kinds[tally.VISITS] + 8)).take(
+        category, 1, mode="clip"
+    )
+    np.divide(own[rhythms] / usual + 8 * of_kind, visits + 8, out=out[8:11:2])
     if city.services.categories.size > 1:
-        out[9] = np.log(of_kind[0] / usual[0])
+        out[9] = of_kind[0]
         places = city.log.service[city.footfall.firsts.row(ask.person, _HABIT_PLACES)]
         mine = np.bincount(city.services.category[places], None, city.services.categories.size)
-        share = (kinds[tally.VISITORS].take(category, mode="clip") + 1) / everyone[tally.VISITORS]
-        habit[:] = np.log1p(mine[category] / (10 * share))
-    return np.asarray(visitors + own[tally.RATERS] < 1e-6)
+        share = (kinds[tally.VISITORS] + 1) * (10 / everyone.item(tally.VISITORS))
+        out[11] += mine[category] / share.take(category, mode="clip")
 
 
 def _company(company: Company, columns: Ints, out: Floats, peers: Floats) -> None:
@@ -135,7 +146,7 @@ def _company(company: Company, columns: Ints, out: Floats, peers: Floats) -> Non
         out[6] = 50 * np.bincount(columns[company.alike.services], company.alike.values, size)[1:]
     if company.mates:
         out[7] = np.bincount(columns[company.mates.services], company.mates.values, size)[1:]
-    np.log1p(out, out=out)
+    out += 1
     if company.ratings:
         (services, liking), trust = company.ratings
         about = columns[services]

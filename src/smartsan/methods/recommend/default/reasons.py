@@ -6,7 +6,6 @@ import numpy as np
 
 from smartsan.methods.city import City
 from smartsan.methods.city.arrays import Floats, Ints
-from smartsan.methods.city.spatial import squared_distances
 from smartsan.methods.recommend.default.features import THEMES
 from smartsan.methods.recommend.scorer import Ask, Reasons
 from smartsan.model.owners import user_owner
@@ -43,16 +42,15 @@ def explain(city: City, ask: Ask, services: Ints, contributions: Floats) -> list
     `contributions` has a row for each service and a column for each theme.
     """
     catalogue, interests = city.services, city.features(user_owner(ask.user))
-    metres = [0.0] * len(services)
-    if ask.point is not None:
-        metres = np.sqrt(
-            squared_distances(catalogue.point.take(services, axis=0), ask.point)
-        ).tolist()
+    here = None if ask.point is None else ask.point.tolist()
 
-    def words(theme: str, slot: int, away: float) -> str:
+    def words(theme: str, slot: int) -> str:
         if theme == "near":
+            if here is None:
+                return "on offer"
             if slot not in catalogue.sites:
                 return "offered by a person"
+            away = catalogue.distance_m(slot, here)
             return f"{away:.0f} m away" if away < 999.5 else f"{away / 1000:.1f} km away"
         if theme == "interests":
             term = max(catalogue.terms_at(slot), key=lambda term: interests.get(term, 0))
@@ -60,23 +58,16 @@ def explain(city: City, ask: Ask, services: Ints, contributions: Floats) -> list
         return ask.hints[slot].reason
 
     weightiest = (-contributions).argsort(axis=1, kind="stable")[:, :_MOST].tolist()
-    rows = zip(
-        services.tolist(),
-        metres,
-        (np.rint(contributions * 1000) / 1000).tolist(),
-        weightiest,
-        strict=True,
-    )
+    rounded = (np.rint(contributions * 1000) / 1000).tolist()
     explained: list[Reasons] = []
-    for slot, away, added, best in rows:
+    for slot, added, best in zip(services.tolist(), rounded, weightiest, strict=True):
         reasons = [
-            (_FOR.get(THEMES[at]) or words(THEMES[at], slot, away), added[at])
+            (_FOR.get(THEMES[at]) or words(THEMES[at], slot), added[at])
             for at in best
             if added[at] > _WORTH_SAYING
         ]
         if not reasons:
-            plain = "on offer" if ask.point is None else words("near", slot, away)
-            reasons = [(plain, added[_NEAR])]
+            reasons = [(words("near", slot), added[_NEAR])]
         if min(_warnings(added)) < -_WORTH_SAYING:
             for amount, theme in sorted(zip(_warnings(added), _WARNED, strict=True)):
                 if amount < -_WORTH_SAYING:

@@ -1,6 +1,5 @@
 """`default`: shortlist, measure the evidence, weigh it, and learn from each first visit."""
 
-import heapq
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,12 +13,12 @@ from smartsan.methods.recommend.default.company import Companies, Company
 from smartsan.methods.recommend.default.evidence import measure
 from smartsan.methods.recommend.default.features import BY_THEME, FEATURES, THEMES
 from smartsan.methods.recommend.default.reasons import explain
+from smartsan.methods.recommend.default.surroundings import Surroundings
 from smartsan.methods.recommend.scorer import Ask, Scorer, Scores
 from smartsan.model.base import Model
-from smartsan.model.owners import user_owner
 from smartsan.model.times import DAY
 
-_SMALL_CITY, _NEAREST, _INTERESTS, _NEAREST_OF_INTEREST, _BEST_RATED = 400, 160, 3, 16, 64
+_SMALL_CITY, _BEST_RATED = 400, 64
 
 
 class Default(Scorer):
@@ -38,6 +37,7 @@ class Default(Scorer):
         super().__init__(city, settings)
         self._model = ChoiceModel()
         self._companies = Companies(city)
+        self._surroundings = Surroundings(city)
         self._left_out = [n for n, f in enumerate(FEATURES) if f.theme in self.settings.without]
         self._ratings: Scorer | None = None
 
@@ -52,10 +52,7 @@ class Default(Scorer):
                 return None
             point = services.point[popular[services.located[popular].argmax()]]
         singles = [*city.footfall.recent, *services.arrivals, *services.unlocated, *ask.hints]
-        found = [services.nearest(point, _NEAREST, ask.category), popular, np.array(singles, int)]
-        if not ask.category and (interests := city.features(user_owner(ask.user))):
-            for term in heapq.nsmallest(_INTERESTS, interests, key=lambda t: (-interests[t], t)):
-                found.append(services.nearest(point, _NEAREST_OF_INTEREST, term))
+        found: list[Any] = [self._surroundings.of(ask, point), popular, np.array(singles, int)]
         company = self._company(ask)
         if company.friends:
             found.append(company.friends.services[company.friends.values < DAY])
