@@ -182,6 +182,30 @@ def test_both_applications_on_a_worked_case(file):
     assert rows["do-not-miss", "context-aware"]["saving"] == pytest.approx(1 / 3)
 
 
+def test_a_query_costs_the_people_asked_and_not_the_requests(file):
+    # On her way to the cafe, eve joins ann and ben. She asks ann, who asks ben; then she asks ben.
+    visits = file("user,place,start,end\nann,cafe,100,200\neve,cafe,2000,2100\n")
+    met = file("start,end,a,b\n300,900,ann,ben\n500,900,eve,ann\n510,900,eve,ben\n", "met.csv")
+    rows = evaluation("--visits", visits, "--contacts", met, "--train", 0)
+    relayed, direct = (rows["what-is-up", f"neighbour-{whom}"] for whom in ("all", "none"))
+    assert (relayed["messages"], direct["messages"]) == (3, 2)
+    assert relayed["cost"] == direct["cost"] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("communities --visits {} --directed", "belong to --graph"),
+        ("communities --visits {} --train 0.3", "belongs to --track"),
+        ("evaluate communities --working-day 5 --contacts {}", "belongs to --visits"),
+        ("evaluate communities --working-day 5 --days 2 --lifetime zed=1h", "'zed' is in neither"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(file, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        run(*(word.format(file(VISITS)) for word in arguments.split()))
+
+
 def test_in_the_working_day_city_visitors_save_most_at_no_lower_success():
     rows = evaluation("--working-day", 80, "--days", 4)
     for application, saving in ("do-not-miss", 0.494), ("what-is-up", 0.33):

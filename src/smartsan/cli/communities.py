@@ -76,6 +76,10 @@ def communities(
     """Find the communities of each place from visits and contacts, or those of a graph."""
     if (visits is None) == (graph is None):
         raise InputError("give either --visits FILE or --graph FILE")
+    if visits and directed is not None:
+        raise InputError("--directed and --undirected belong to --graph")
+    if train is not None and not track:
+        raise InputError("--train belongs to --track")
     if graph and (contacts or lifetime or first_hand or place or contact_only or track):
         raise InputError("--graph takes only -k, --threshold, --directed, --plot and --json")
     settings = _settings(
@@ -123,6 +127,8 @@ def evaluate_communities(
     """Compare ways to share events ("Do Not Miss") and to ask for them ("What Is Up")."""
     if (visits is None) == (working_day is None):
         raise InputError("give either --visits FILE or --working-day PEOPLE")
+    if contacts and not visits:
+        raise InputError("--contacts belongs to --visits")
     settings = _settings(lifetime, k=k, threshold=threshold, stay=stay, tolerance=tolerance)
     from smartsan.cli import communities_report as report
     from smartsan.evaluation.communities import working_day_profiles
@@ -133,6 +139,7 @@ def evaluate_communities(
         profiles = _profiles(visits, contacts, settings)
     else:
         profiles = working_day_profiles(working_day or 0, days, seed)
+        _check_lifetimes(profiles, settings)
     results, structures = compare(profiles, settings, train, period)
     if json:
         print_json({"results": results, "structures": structures})
@@ -172,6 +179,10 @@ def _profiles(visits: Path, contacts: Path | None, settings: "CommunitySettings"
         profiles = mobility_profiles(stays, trace)
     except InputError as error:
         raise InputError(f"{visits}: {error}") from None
-    for user in settings.lifetimes.keys() - set(profiles.users):
-        raise InputError(f"--lifetime: {user!r} is in neither the visits nor the contacts")
+    _check_lifetimes(profiles, settings)
     return profiles
+
+
+def _check_lifetimes(profiles: "Profiles", settings: "CommunitySettings") -> None:
+    for user in sorted(settings.lifetimes.keys() - set(profiles.users)):
+        raise InputError(f"--lifetime: {user!r} is in neither the visits nor the contacts")

@@ -67,7 +67,7 @@ def of_places(
     plot: Path | None,
 ) -> Document:
     users, places = profiles.users, profiles.places
-    for name in set(only or ()).difference(places):
+    for name in sorted(set(only or ()).difference(places)):
         raise InputError(f"--place: nobody visits {name!r}")
     listed = {place for place, name in enumerate(places) if not only or name in only}
     every = None if not track or track.lower() == "link" else period(track, "--track")

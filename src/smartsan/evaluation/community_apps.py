@@ -58,6 +58,11 @@ class _DoNotMiss:
         self.tries = self.messages = 0
         self.reached: Counter[object] = Counter()
 
+    @property
+    def addressed(self) -> int:
+        """Nobody is sent an event twice."""
+        return self.messages
+
     def step(self, time: float, kind: int, user: int, other: int) -> None:
         if kind == EXIT:
             self.devices[user].hold(self.tries, other, time)
@@ -88,6 +93,8 @@ class _WhatIsUp:
         self.world, self.audience, self.selective = world, audience, selective
         self._queries: defaultdict[int, _Query] = defaultdict(_Query)
         self.tries = self.messages = 0
+        self.addressed = 0
+        """The paper's cost: someone whom a relay and the querist both ask counts once."""
         self.reached: Counter[object] = Counter()
 
     def step(self, time: float, kind: int, user: int, other: int) -> None:
@@ -110,6 +117,7 @@ class _WhatIsUp:
         if further or not self.selective or self.audience(querist, peer, place):
             query.met.add(peer)
             for user in peer, *further:
+                self.addressed += user not in query.asked
                 query.asked.add(user)
                 self.messages += 1
                 if user not in query.responded and world.has_news(user, place, time):
@@ -172,13 +180,13 @@ def _row(
     application: str, method: str, app: _DoNotMiss | _WhatIsUp, base: _DoNotMiss | _WhatIsUp
 ) -> Row:
     successes = len(app.reached)
-    cost = app.messages / successes if successes else None
+    cost = app.addressed / successes if successes else None
     return {
         "application": application,
         "method": method,
         "success": successes / max(app.tries, 1),
         "reach": app.reached.total() / successes if successes else None,
         "cost": cost,
-        "saving": 1 - cost * len(base.reached) / base.messages if cost and base.reached else None,
+        "saving": 1 - cost * len(base.reached) / base.addressed if cost and base.reached else None,
         "messages": app.messages,
     }
