@@ -128,6 +128,27 @@ def test_bad_weights_are_refused(text):
         parse_weights(text)
 
 
+def test_the_latest_rating_and_check_in_count_in_any_order_of_rows(tmp_path):
+    files = folder(
+        tmp_path,
+        users=None,
+        ratings="user,item,rating,time\nu,a,4,900\nv,a,4,100\nu,a,0,200\n",
+        places="id,lat,lon\nold,1,1\nnew,2,2\n",
+        visits="user,place,time\nu,new,900\nu,old,100\n",
+    )
+    people = read_people(files)
+    assert people.ratings[people.ids.index("u"), 0] == 1
+    assert people.positions[people.ids.index("u")].tolist() == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"), [("", "no trust value"), ("n/a", "no trust value"), ("8", "runs to 8")]
+)
+def test_a_missing_or_oversized_trust_is_not_taken_for_full_trust(tmp_path, value, cause):
+    with pytest.raises(InputError, match=f"trust.csv, line 3: .*{cause}"):
+        read_people(folder(tmp_path, trust=f"user,trustee,trust\nv,u,0.6\nw,u,{value}\n"))
+
+
 def test_no_trust_is_no_tie_even_between_friends(tmp_path):
     files = folder(tmp_path, friends="user,friend\nu,v\n", trust="user,trustee,trust\nv,u,0\n")
     assert list(influence_between(read_people(files)).graph.to_networkx().edges) == [("v", "u")]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import count
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,7 @@ def read_people(
         raise InputError(f"{folder}: no users.csv to take demographics from")
     ratings = _ratings(paths["ratings"], people, max_rating) if "ratings" in paths else None
     ties = _ties(paths, people)
-    check_ins = read_check_ins(folder) if "visits" in paths else None
+    check_ins = read_check_ins(folder, any_order=True) if "visits" in paths else None
     shares = _shares(paths["shares"], people) if "shares" in paths else None
     size = len(people.of)
     return People(
@@ -94,7 +95,8 @@ def _ratings(path: Path, people: _Numbering, highest: float | None) -> NDArray[n
     if highest is not None and high > highest:
         raise InputError(f"{path}: holds a rating of {high:g}, above the top of {highest:g}")
     scaled = (ratings.values - low) / ((highest or high) - low or 1)
-    return np.column_stack([people(ratings.users), _Numbering()(ratings.items), scaled])
+    rows = np.column_stack([people(ratings.users), _Numbering()(ratings.items), scaled])
+    return rows if ratings.times is None else rows[ratings.times.argsort(kind="stable")]
 
 
 def _ties(paths: Mapping[str, Path], people: _Numbering) -> NDArray[np.float64]:
@@ -127,7 +129,8 @@ def _positions(
     """As the users' table says, or else at the person's last check-in."""
     positions = np.full((len(people.of), 2), np.nan)
     if check_ins:
-        for user, place in {user: place for user, place, _ in check_ins.visits}.items():
+        in_order = sorted(check_ins.visits, key=itemgetter(2))
+        for user, place in {user: place for user, place, _ in in_order}.items():
             if user in people.of:
                 positions[people.of[user]] = (
                     check_ins.places[place].lat,

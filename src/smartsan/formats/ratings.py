@@ -36,7 +36,7 @@ def read_ratings(path: Path) -> Ratings:
 
 
 def read_trust(path: Path) -> list[Trust]:
-    """One-sided statements. With no value a statement is 1, and -1 (distrust) reads as 0."""
+    """One-sided statements. In a file with no values each is 1, and -1 (distrust) reads as 0."""
     table = read_table(
         path,
         [_TRUSTER, FRIEND, _VALUE],
@@ -44,7 +44,17 @@ def read_trust(path: Path) -> list[Trust]:
         any_header=True,
         allow_empty=True,
     )
-    values = np.nan_to_num(table.numbers("value", -1, 1), nan=1.0).clip(0).tolist()
+    stated = table.numbers("value", -1, _LARGEST)
+    blank = np.isnan(stated)
+    if blank.any() and not blank.all():
+        raise table.error(int(blank.argmax()), "no trust value, though other rows have one")
+    if (stated > 1).any():
+        raise table.error(
+            int((stated > 1).argmax()),
+            f"trust runs from 0 to 1, and {table.heading('value')} runs to {stated.max():g}; "
+            "divide it by the top of its scale",
+        )
+    values = np.where(blank, 1, stated).clip(0).tolist()
     rows = zip(ids_in(table, "user"), ids_in(table, "friend"), values, strict=True)
     return [Trust(user=user, other=other, value=value) for user, other, value in rows]
 

@@ -23,7 +23,7 @@ class CheckIns:
     """Each friendship holds both ways, whichever way it is written."""
 
 
-def read_check_ins(folder: Path) -> CheckIns:
+def read_check_ins(folder: Path, any_order: bool = False) -> CheckIns:
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder that holds places.csv and visits.csv")
     files = {path.name.casefold().removesuffix(".gz"): path for path in sorted(folder.iterdir())}
@@ -35,7 +35,7 @@ def read_check_ins(folder: Path) -> CheckIns:
     for row, place in enumerate(visited):
         if place not in places:
             raise table.error(row, f"the place {place!r} is not in {places_file.name}")
-    if len(times) > 1 and np.mean(np.diff(times) < 0) > np.mean(np.diff(times) > 0):
+    if not any_order and np.sign(np.diff(times)).sum() < 0:
         raise InputError(f"{table.source}: the newest visit comes first; sort it oldest first")
     visits = list(zip(ids_in(table, "user"), visited, times.tolist(), strict=True))
     friends = read_friends(files["friends.csv"]) if "friends.csv" in files else []
