@@ -178,3 +178,9 @@ def test_bad_arguments_are_named():
         soc_node_rank(digraph({(0, 1): -1}))
     with pytest.raises(InputError, match="rat1"):
         diffuse(digraph({}), [0], rat1=40)
+
+
+def test_a_loop_changes_no_spreading():
+    graph = nx.DiGraph([("a", "b", {"weight": 1}), ("b", "b", {"weight": 5})])
+    assert list(diffuse(graph, ["a"])) == [("a", 1, 1), ("b", 2, 1)]
+    assert len(linear_threshold(graph, ["a"], threshold=1)) == 2

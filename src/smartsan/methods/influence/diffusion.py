@@ -58,11 +58,18 @@ class Network(Generic[Node]):
     """A graph made ready for spreading. Build it once to spread over it many times.
 
     Influence lies in [0, 1]: heavier weights are divided by the heaviest, and repeated edges
-    add up to at most 1.
+    add up to at most 1. An edge from a node to itself carries no news, and is left out.
     """
 
     def __init__(self, graph: "AnyGraph[Node]", weight: str | None = "weight") -> None:
         edges: Graph[Node] = as_graph(graph, weight)
+        apart = edges.source != edges.target
+        edges = replace(
+            edges,
+            source=edges.source[apart],
+            target=edges.target[apart],
+            weight=edges.weight[apart],
+        )
         self.ids = edges.ids
         self.scale = max(1.0, float(edges.weight.max(initial=0)))
         weights = checked_weights(replace(edges, weight=edges.weight / self.scale))
