@@ -118,6 +118,19 @@ def test_interests_serve_a_newcomer(method):
     assert next(iter(scores(city, method, "me"))) == "d"
 
 
+def test_folkrank_orders_places_whose_rank_is_below_zero():
+    city = town(["home", "near", "busy"], public_visits=True)
+    for user, places in {"me": ["home"], "ann": ["home", "near"], "ben": ["near", "busy"]}.items():
+        tell(city, user, places)
+    for n in range(3):
+        tell(city, f"fan{n}", ["busy"])
+    graph = nx.Graph([("me", "home"), ("ann", "home"), ("ann", "near"), ("ben", "near")])
+    graph.add_edges_from((user, "busy") for user in ("ben", "fan0", "fan1", "fan2"))
+    mine, anyones = (nx.pagerank(graph, 0.7, start) for start in ({"me": 1}, None))
+    assert mine["busy"] - anyones["busy"] < mine["near"] - anyones["near"] < 0
+    assert list(scores(city, "folkrank", "me")) == ["near", "busy"]
+
+
 def test_usg_prefers_the_nearer_place():
     city = town({"home": {}, "far": {"lat": 50.1}, "near": {"lat": 50.01}})
     tell(city, "me", ["home"])

@@ -51,4 +51,7 @@ class FolkRank(TagLinkScorer):
         walk = Walk(
             folksonomy(links, csr_array(taggers @ terms), links @ terms), self.settings.damping
         )
-        return walk.folkrank(restart[None])[0, people : people + services]
+        # With no restarts the rank is that of a place never reached. Any above it counts, even
+        # below 0, where all are in a small city.
+        ranks, never = walk.folkrank(np.outer([1, 0], restart))[:, people : people + services]
+        return np.where(ranks > never, ranks - never.min(initial=0), 0)
