@@ -80,3 +80,9 @@ def test_bad_input_names_its_cause(tmp_path):
         evaluate_people(friends, methods=["mf"])
     with pytest.raises(InputError, match="no item has two different tags"):
         evaluate_tags(write(tmp_path / "tags.csv", "user,item,tag", [(1, 1, "a"), (2, 1, "A")]))
+
+
+def test_precision_is_over_the_length_asked_for(tmp_path):
+    file = write(tmp_path / "tags.csv", "user,item,tag", [("u", "a", "x"), ("u", "a", "y")])
+    [row] = evaluate_tags(file, ["most-used"], n=10)["results"]
+    assert (row["recall"], row["precision"]) == (1, 0.1)

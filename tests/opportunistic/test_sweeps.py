@@ -242,3 +242,11 @@ def test_the_report_needs_nothing_else_and_keeps_text_as_text(done):
         assert "exchange ms per contact" in page.inner_text("main")
         browser.close()
     assert len(fetched) == 1
+
+
+def test_a_faulty_file_of_the_last_study_is_found_before_any_run(folder):
+    (folder / "bad.csv").write_text("user,item,rating\nu,i,good\n")
+    (folder / "small.toml").write_text(EXPERIMENT.replace('test = "ratings', 'test = "bad'))
+    with pytest.raises(InputError, match=r"bad\.csv, line 2"):
+        smartsan("evaluate", "run", folder / "small.toml", "--out", folder / "out")
+    assert not (folder / "out").exists()

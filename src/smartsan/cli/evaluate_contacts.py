@@ -73,6 +73,8 @@ def contacts(
     from smartsan.model.experiments import Experiment, Replay
 
     city = _given(model=mobility, people=people, duration=duration, kiosks=kiosks, buses=buses)
+    if city and not mobility:
+        raise InputError("--people, --for, --kiosks and --buses belong to --mobility")
     values = _given(
         trace=trace,
         mobility=city or None,
@@ -138,12 +140,14 @@ def _progress(line: str) -> None:
 
 def _show(series: "Sequence[Series]", as_json: bool, out: Path | None, **more: object) -> None:
     from smartsan.evaluation.sweeps.report import title_of
-    from smartsan.evaluation.sweeps.summary import panels, results, table, timings
+    from smartsan.evaluation.sweeps.summary import doubts, panels, results, table, timings
 
     if as_json:
         print_json({"results": results(series), **more, "timing": timings(series)})
     else:
         for panel in panels(series):
             print_table(*table(panel), title=f"{panel[0].job.study} / {title_of(panel)}")
+    for doubt in doubts(series):
+        note(doubt)
     if out:
         note(f"the report is {out / 'report.html'}")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from smartsan.cli.output import JsonOption, print_json, print_table
+from smartsan.cli.output import JsonOption, note, print_json, print_table
 from smartsan.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,11 +47,14 @@ def places(
     as_json: JsonOption = False,
 ) -> None:
     """Replay check-ins, and judge each method's lists by the places that people then went to."""
+    from smartsan.evaluation.doubts import about_check_ins
     from smartsan.evaluation.places import evaluate_places
     from smartsan.formats.visits import read_check_ins
 
     names = _chosen(method, _PLACE_METHODS, predictions)
     parameters, data = _parameters(settings, names), read_check_ins(folder)
+    for doubt in about_check_ins(folder, data, names, parameters):
+        note(doubt)
     with _progress("Replaying", len(data.visits)) as advance:
         results = evaluate_places(data, names, parameters, n=n, split=split, advance=advance)
     if predictions:
@@ -78,13 +81,18 @@ def ratings(
     as_json: JsonOption = False,
 ) -> None:
     """Predict held-out ratings, and report each method's errors."""
+    from smartsan.evaluation.doubts import about_ratings
     from smartsan.evaluation.ratings import evaluate_ratings
     from smartsan.formats.csv_writer import write_csv
     from smartsan.formats.ratings import read_ratings, read_trust
+    from smartsan.model.experiments import RatingsSetup
 
     names = _chosen(method, _RATING_METHODS, predictions)
     parameters, known, asked = _parameters(settings, names), read_ratings(train), read_ratings(test)
     statements = read_trust(trust) if trust else []
+    files = RatingsSetup(train=train, test=test, trust=trust)
+    for doubt in about_ratings(files, known, asked, statements):
+        note(doubt)
     with _progress("Predicting", len(names)) as advance:
         results = evaluate_ratings(known, asked, statements, names, parameters, advance=advance)
     if predictions:

@@ -73,17 +73,20 @@ def evaluate_tags(
 def read_network(ties: Path, visits: Path | None) -> Network:
     """Everyone in either file. Trust of a half or less is no tie."""
     links = [link for link in read_trust(ties) if link.value > TRUSTING]
-    visitors, visited = [], []
-    if visits:
-        table = read_table(visits, [USER, ITEM], positional=("user", "item"))
-        visitors, visited = table.text("user"), table.text("item")
-        if links and set(visitors).isdisjoint(n for link in links for n in (link.user, link.other)):
-            raise InputError(f"{visits}: none of its users is in {ties}")
+    visitors, visited = read_visited(visits) if visits else ([], [])
+    tied = {name for link in links for name in (link.user, link.other)}
+    if visits and tied and tied.isdisjoint(visitors):
+        raise InputError(f"{visits}: none of its users is in {ties}")
     one, other, visitor = _number([t.user for t in links], [t.other for t in links], visitors)
     (place,) = _number(visited)
     people = 1 + max(ends.max(initial=0) for ends in (one, other, visitor))
     places = link_matrix(visitor, place, (people, place.max(initial=0) + 1))
     return Network(link_matrix(one, other, (people, people)), places)
+
+
+def read_visited(path: Path) -> tuple[list[str], list[str]]:
+    table = read_table(path, [USER, ITEM], positional=("user", "item"))
+    return table.text("user"), table.text("item")
 
 
 def _compare(
@@ -97,7 +100,7 @@ def _compare(
     """Each row with hidden entries is a question. Equal scores fall in a random order."""
     rng = np.random.default_rng([seed, 1])
     askers = rng.permutation(np.flatnonzero(np.diff(hidden.indptr)))[:MOST_QUESTIONS]
-    order, n = rng.permutation(hidden.shape[1]), min(n, hidden.shape[1])
+    order, places, n = rng.permutation(hidden.shape[1]), n, min(n, hidden.shape[1])
     wanted, discount = np.diff(hidden.indptr)[askers], 1 / np.log2(np.arange(n) + 2)
     results, timing = [], {}
     for name in names:
@@ -111,7 +114,7 @@ def _compare(
         metrics = {
             "ndcg": hits @ discount / discount.cumsum()[wanted.clip(max=n) - 1],
             "hit_rate": hits.any(axis=1),
-            "precision": hits.mean(axis=1),
+            "precision": hits.sum(axis=1) / places,
             "recall": hits.sum(axis=1) / wanted,
         }
         results.append({"method": name} | {key: float(v.mean()) for key, v in metrics.items()})

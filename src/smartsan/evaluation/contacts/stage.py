@@ -13,6 +13,7 @@ from smartsan.evaluation.contacts.links import LinksTask
 from smartsan.evaluation.contacts.preferences import PreferencesTask, synthetic_preferences
 from smartsan.evaluation.contacts.ratings import RatingsTask
 from smartsan.evaluation.contacts.task import Record, Records, Task, every_pair
+from smartsan.evaluation.doubts import about_mapping, about_trace, about_trust
 from smartsan.formats.preferences import read_preferences
 from smartsan.formats.ratings import read_ratings, read_trust
 from smartsan.formats.tags import read_tags
@@ -48,6 +49,7 @@ class Stage:
     everything: Facts
     judged: list[str]
     trust: dict[str, dict[str, float]]
+    doubts: list[str]
 
 
 def contacts_of(setup: Replay, seed: int) -> tuple[Trace, Sequence[str]]:
@@ -55,15 +57,18 @@ def contacts_of(setup: Replay, seed: int) -> tuple[Trace, Sequence[str]]:
     if (model := setup.mobility) is None:
         assert setup.trace
         trace = read_trace(setup.trace)
-        for node in sorted(set(setup.carriers) - set(trace.nodes)):
-            raise InputError(f"{setup.trace}: the carrier {node!r} is not one of its nodes")
-        return trace, [node for node in trace.nodes if node not in setup.carriers]
-    move = {"working-day": working_day, "hcmm": hcmm, "random-waypoint": random_waypoint}
-    people = move[model.model](model.people, model.duration, seed, model.side_m)  # type: ignore[operator]
-    trace = find_contacts(with_carriers(people, model.kiosks, model.buses, seed), model.range_m)
+        people: Sequence[str] = trace.nodes
+    else:
+        move = {"working-day": working_day, "hcmm": hcmm, "random-waypoint": random_waypoint}
+        city = move[model.model](model.people, model.duration, seed, model.side_m)  # type: ignore[operator]
+        trace = find_contacts(with_carriers(city, model.kiosks, model.buses, seed), model.range_m)
+        people = city.nodes
     if not len(trace):
         raise InputError("mobility: nobody meets; give more people, more time or a longer range")
-    return trace, people.nodes
+    for node in sorted(set(setup.carriers) - set(trace.nodes)):
+        source = setup.trace or "mobility"
+        raise InputError(f"{source}: the carrier {node!r} is not one of its nodes")
+    return trace, [node for node in people if node not in setup.carriers]
 
 
 def set_stage(setup: Replay, name: TaskName, seed: int) -> Stage:
@@ -76,8 +81,8 @@ def set_stage(setup: Replay, name: TaskName, seed: int) -> Stage:
     records = _read(setup, name, people, seed)
     mapping = {n: u for n, u in _map(people, records, random).items() if n not in attackers}
     task = _task(name, records, mapping.values(), setup.rows)
+    source = getattr(setup, DATA_OF[name])
     if not task.asked:
-        source = getattr(setup, DATA_OF[name])
         raise InputError(f"{source}: its users have too little data for the {name} task")
     births = _births(task.records, trace, setup.known_at_start, random)
     fakes = {node: [f"fake {node}-{n}" for n in range(setup.fakes)] for node in attackers}
@@ -92,9 +97,15 @@ def set_stage(setup: Replay, name: TaskName, seed: int) -> Stage:
     task.prepare(everything)
     judged = sorted(random.sample(sorted(task.asked), min(setup.judged, len(task.asked))))
     trust: dict[str, dict[str, float]] = {}
-    for tie in read_trust(setup.trust) if setup.trust and name == "ratings" else ():
+    ties = read_trust(setup.trust) if setup.trust and name == "ratings" else []
+    for tie in ties:
         trust.setdefault(tie.user, {})[tie.other] = tie.value
-    return Stage(trace, task, mapping, fakes, births, everything, judged, trust)
+    doubts = [
+        *(about_trace(setup.trace, trace) if setup.trace else ()),
+        *about_mapping(source, records, set(people)),
+        *about_trust(setup.trust, ties, logs),
+    ]
+    return Stage(trace, task, mapping, fakes, births, everything, judged, trust, doubts)
 
 
 def _read(setup: Replay, name: TaskName, people: Sequence[str], seed: int) -> Records:

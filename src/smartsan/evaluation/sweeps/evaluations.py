@@ -1,7 +1,7 @@
 """The evaluations that an experiment can sweep, behind one shape."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
@@ -9,11 +9,15 @@ from typing import Any, NamedTuple, TypedDict
 from smartsan.evaluation.contacts.judge import judge
 from smartsan.evaluation.contacts.stage import DATA_OF, Stage, set_stage
 from smartsan.evaluation.contacts.task import Metrics
+from smartsan.evaluation.doubts import about_check_ins, about_ratings
 from smartsan.evaluation.places import evaluate_places
 from smartsan.evaluation.ratings import evaluate_ratings
-from smartsan.evaluation.suggestions import evaluate_people, evaluate_tags
+from smartsan.evaluation.suggestions import evaluate_people, evaluate_tags, read_visited
+from smartsan.formats.preferences import read_preferences
 from smartsan.formats.ratings import read_ratings, read_trust
+from smartsan.formats.tags import read_tags
 from smartsan.formats.toml import read_toml
+from smartsan.formats.traces import read_trace
 from smartsan.formats.visits import read_check_ins
 from smartsan.methods.choice import named
 from smartsan.methods.city import City
@@ -37,6 +41,7 @@ class Outcome(TypedDict):
     """For each kind of knowledge, the metrics over time. The last point is the result."""
     timing: dict[str, float]
     mapping: dict[str, str]
+    doubts: list[str]
 
 
 class Evaluation(NamedTuple):
@@ -46,6 +51,25 @@ class Evaluation(NamedTuple):
     run: Callable[[Any, str, str, Settings, int], Outcome]
     """Takes the setup, the version of its files, the method, its settings and the seed."""
     seeded: bool = False
+
+
+_READERS: dict[str, Callable[[Path], object]] = {
+    "trace": read_trace,
+    "preferences": read_preferences,
+    "tags": read_tags,
+    "data": read_check_ins,
+    **dict.fromkeys(("ratings", "train", "test"), read_ratings),
+    **dict.fromkeys(("trust", "friends"), read_trust),
+    "visits": read_visited,
+}
+
+
+def check_files(setups: Iterable[Model]) -> None:
+    """Reads each file once, so that a fault in the last does not show after hours of runs."""
+    files = ((key, path) for setup in setups for key, path in setup if isinstance(path, Path))
+    for key, path in dict.fromkeys(files):
+        if key in _READERS:
+            _READERS[key](path)
 
 
 def _check_contacts(setup: Replay, name: str, settings: Settings) -> None:
@@ -63,7 +87,9 @@ def _run_contacts(setup: Replay, version: str, name: str, settings: Settings, se
     method = device_method(name, settings)
     stage = _stage(setup, version, method.task, seed)
     curves, timing = judge(stage, method, setup, seed)
-    return Outcome(task=method.task, curves=curves, timing=timing, mapping=stage.mapping)
+    return Outcome(
+        task=method.task, curves=curves, timing=timing, mapping=stage.mapping, doubts=stage.doubts
+    )
 
 
 def _parameters(setup: PlacesSetup | RatingsSetup, name: str, settings: Settings) -> Parameters:
@@ -88,14 +114,16 @@ def _check_scorer(setup: PlacesSetup | RatingsSetup, name: str, settings: Settin
 def _run_places(setup: PlacesSetup, _: str, name: str, settings: Settings, seed: int) -> Outcome:
     data, parameters = read_check_ins(setup.data), _parameters(setup, name, settings)
     (result,) = evaluate_places(data, [name], parameters, n=setup.n, split=setup.split)
-    return _at_once("places", result.metrics, result.timing)
+    doubts = about_check_ins(setup.data, data, [name], parameters)
+    return _at_once("places", result.metrics, result.timing, doubts)
 
 
 def _run_ratings(setup: RatingsSetup, _: str, name: str, settings: Settings, seed: int) -> Outcome:
     train, test = read_ratings(setup.train), read_ratings(setup.test)
     trust = read_trust(setup.trust) if setup.trust else []
     (result,) = evaluate_ratings(train, test, trust, [name], _parameters(setup, name, settings))
-    return _at_once("ratings", result.metrics, result.timing)
+    doubts = about_ratings(setup, train, test, trust)
+    return _at_once("ratings", result.metrics, result.timing, doubts)
 
 
 def _check_suggester(setup: PeopleSetup | TagsSetup, name: str, settings: Settings) -> None:
@@ -114,12 +142,16 @@ def _run_suggester(
     return _at_once(task, report["results"][0], report["timing"][name])
 
 
-def _at_once(task: str, metrics: dict[str, Any], timing: dict[str, float]) -> Outcome:
+def _at_once(
+    task: str, metrics: dict[str, Any], timing: dict[str, float], doubts: Iterable[str] = ()
+) -> Outcome:
     """A central evaluation has one result. Its bootstrap intervals become half-widths."""
     point: Metrics = {name: v for name, v in metrics.items() if isinstance(v, int | float)}
     for name, (low, high) in metrics.get("intervals", {}).items():
         point[name + INTERVAL] = (high - low) / 2
-    return Outcome(task=task, curves={"central": [point]}, timing=timing, mapping={})
+    return Outcome(
+        task=task, curves={"central": [point]}, timing=timing, mapping={}, doubts=list(doubts)
+    )
 
 
 EVALUATIONS = {

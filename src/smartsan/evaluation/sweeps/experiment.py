@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from smartsan.evaluation.figures import new_figure
 from smartsan.evaluation.sweeps import summary
+from smartsan.evaluation.sweeps.evaluations import check_files
 from smartsan.evaluation.sweeps.jobs import Job, code_digest, unfold
 from smartsan.evaluation.sweeps.report import render_report
 from smartsan.evaluation.sweeps.summary import Row, Series
@@ -43,9 +44,11 @@ def load(file: Path, tell: Tell = lambda line: None) -> tuple[Manifest, list[Job
     if file.suffix.lower() != ".json":
         experiment = read_toml(file, Experiment)
         try:
-            return plan(experiment, (file.absolute().parent, Path.cwd()))
+            manifest, jobs = plan(experiment, (file.absolute().parent, Path.cwd()))
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
+        check_files(job.setup for job in jobs)
+        return manifest, jobs
     try:
         earlier = Manifest.model_validate_json(read_text(file))
     except ValidationError as error:

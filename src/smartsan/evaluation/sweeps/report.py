@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from smartsan.evaluation.sweeps.charts import chart
 from smartsan.evaluation.sweeps.evaluations import INTERVAL
 from smartsan.evaluation.sweeps.jobs import shown
-from smartsan.evaluation.sweeps.summary import Series, cell, panels, table
+from smartsan.evaluation.sweeps.summary import Series, cell, doubts, panels, table
 from smartsan.model.experiments import Experiment
 
 _MEANINGS = {
@@ -61,6 +61,7 @@ def _section(panel: Sequence[Series]) -> dict[str, object]:
     return {
         "study": panel[0].job.study,
         "title": title_of(panel),
+        "doubts": doubts(panel),
         "results": table(panel),
         "timing": (["method", *names], timing),
         "chart": b64encode(chart(panel).encode()).decode(),

@@ -96,6 +96,11 @@ def timings(series: Sequence[Series]) -> list[Row]:
     return [one.heading() | one.timing() for one in series]
 
 
+def doubts(series: Sequence[Series]) -> list[str]:
+    outcomes = (outcome for one in series for outcome in one.outcomes.values())
+    return list(dict.fromkeys(doubt for outcome in outcomes for doubt in outcome["doubts"]))
+
+
 def panels(series: Sequence[Series]) -> Iterator[list[Series]]:
     """The series that can be compared: those of one study, case and task."""
     alike = defaultdict(list)

@@ -64,9 +64,9 @@ DEVICE_METHODS = {
 
 def device_method(name: str, changes: Mapping[str, object] | None = None) -> DeviceMethod:
     """The method of that name, with some of its settings changed."""
-    if name not in DEVICE_METHODS:
+    if name.casefold() not in DEVICE_METHODS:
         raise InputError(f"{name!r} is not a device method; choose {', '.join(DEVICE_METHODS)}")
-    method = DEVICE_METHODS[name]
+    method = DEVICE_METHODS[name.casefold()]
     try:
         chosen = method.settings.model_validate({**dict(method.settings), **(changes or {})})
     except ValidationError as error:
