@@ -140,3 +140,25 @@ def test_a_header_that_lacks_an_end_is_not_read_as_an_edge(tmp_path, header, abs
     (tmp_path / "edges.csv").write_text(f"{header}\nben{separator}0.8\ndan{separator}0.5\n")
     with pytest.raises(InputError, match=f"line 1: no column for '{absent}'"):
         read_graph(tmp_path / "edges.csv")
+
+
+@pytest.mark.parametrize(("kind", "directed"), [("sym", False), ("asym", True)])
+def test_konect_says_which_way_its_edges_run(tmp_path, kind, directed):
+    (tmp_path / "out.net").write_text(f"% {kind} unweighted\n% 2 3 3\n1 2\n2 3\n")
+    assert read_graph(tmp_path / "out.net").directed is directed
+
+
+def test_times_are_not_taken_for_weights(tmp_path):
+    file, rows = tmp_path / "messages.txt", "1 2 1082040961\n2 3 1082155839\n"
+    file.write_text(rows)
+    with pytest.raises(InputError, match="weights or times"):
+        read_graph(file)
+    for third, weights in ("time", [1, 1]), ("weight", [1082040961, 1082155839]):
+        file.write_text(f"source target {third}\n{rows}")
+        assert read_graph(file).weight.tolist() == weights
+
+
+def test_gexf_is_not_taken_for_undirected_graphml(tmp_path):
+    nx.write_gexf(nx.DiGraph([(1, 2)]), tmp_path / "graph.gexf")
+    with pytest.raises(InputError, match="<gexf> is not GraphML"):
+        read_graph(tmp_path / "graph.gexf")

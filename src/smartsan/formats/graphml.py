@@ -15,7 +15,7 @@ class _Reader(GraphParts):
         self.undirected: list[bool] = []
         self.parser = expat.ParserCreate()
         self.parser.buffer_text = True
-        self.parser.StartElementHandler = self._start
+        self.parser.StartElementHandler = self._root
         self.parser.EntityDeclHandler = self._refuse_entity
         self._weight_keys: dict[str, str] = {}
         self._label_keys: set[str] = set()
@@ -23,6 +23,12 @@ class _Reader(GraphParts):
         self._default_weight = 1.0
         self._owner = self._key = self._node = ""
         self._text: list[str] = []
+
+    def _root(self, tag: str, _: dict[str, str]) -> None:
+        """GEXF and XGMML have nodes and edges too, but say otherwise which way those run."""
+        if tag != "graphml":
+            raise ValueError(f"<{tag[:40]}> is not GraphML; export the graph as GraphML or GML")
+        self.parser.StartElementHandler = self._start
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "edge":

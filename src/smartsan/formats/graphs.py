@@ -67,6 +67,8 @@ WEIGHT = Column(
 )
 _TYPE = Column("type", required=False)
 
+_LEAST_TIMESTAMP = 1e8
+_KONECT = re.compile(r"%\s*(a?sym)\s")
 _MATRIX = re.compile(r'(?:"")?([,;\t])([^,;\t\n]+)\1.*\n\2\1')
 _ATTRIBUTES = re.compile(r"\{(?:.*?'weight': (?:np\.\w+\()?([^,)}]+))?.*\}$", re.MULTILINE)
 
@@ -106,7 +108,15 @@ def _parse_edge_list(text: str, name: str) -> Graph[str]:
     weight = table.numbers("weight", low=0) if "weight" in table else np.ones(len(table))
     for row in np.flatnonzero(np.isnan(weight))[:1]:
         raise table.error(int(row), "no weight, though other edges have one")
-    return _as_typed(_with_whole_ids(Graph(ids, source, target, weight, None)), table)
+    if not table.has_header and len(weight) and weight.min() >= _LEAST_TIMESTAMP:
+        raise table.error(
+            0,
+            "the third column may hold weights or times; "
+            "add a header, source target weight or source target time",
+        )
+    konect = _KONECT.match(text)
+    directed = konect[1] == "asym" if konect else None
+    return _as_typed(_with_whole_ids(Graph(ids, source, target, weight, directed)), table)
 
 
 def _with_whole_ids(graph: Graph[str]) -> Graph[str]:
