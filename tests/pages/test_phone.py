@@ -1,5 +1,6 @@
 """The phone page in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 LAT, LON = -54.8, -68.3
@@ -62,3 +63,17 @@ def test_wrong_tokens_and_positions_are_refused_with_the_reason(visit, society):
     good = ["47.8, 13.04", "47.8,13.04", " 47.8 13.04", "47,8 13,04", "47,8;13,04", "47,8, 13,04"]
     assert page.evaluate(PARSE, good) == [{"lat": 47.8, "lon": 13.04}] * len(good)
     assert page.evaluate(PARSE, ["47.8", "47,8,13", "north", ""]) == [None] * 4
+
+
+def test_the_map_shows_a_town_across_the_date_line(visit, society):
+    page = visit(f"{society.url}/phone", **PHONE)
+    west, east, centre = page.evaluate(
+        """async () => {
+            const { Camera, project } = await import("./static/map/camera.js");
+            const town = [{ lat: -17, lon: 179.99 }, { lat: -17, lon: -179.97 }];
+            const camera = Object.assign(new Camera(), { width: 400, height: 400 });
+            camera.fit(town.map(project), 20);
+            return [...town.map((at) => camera.pixelOf(at).left), camera.positionAt(200, 200).lon];
+        }"""
+    )
+    assert (west, east, centre) == pytest.approx((20, 380, -179.99))

@@ -1,7 +1,7 @@
 // The dashboard's copy of the city: a mark for each object, person and group, and recent contacts.
 
 import { spaced } from "../common/text.js";
-import { project } from "../map/camera.js";
+import { eastOf, project } from "../map/camera.js";
 import { familyOf } from "../map/palette.js";
 
 export const KINDS = { people: "person", objects: "object", groups: "group" };
@@ -45,7 +45,7 @@ class Mark {
     const { fromX, fromY, x, y, since } = this.glide;
     const part = Math.min(1, (now - since) / GLIDE_MS);
     const eased = part * part * (3 - 2 * part);
-    this.x = fromX + (x - fromX) * eased;
+    this.x = fromX + eastOf(x, fromX) * eased;
     this.y = fromY + (y - fromY) * eased;
     if (part === 1) this.glide = null;
   }

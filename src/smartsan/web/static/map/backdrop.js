@@ -40,12 +40,13 @@ export function tilePainter({ tiles, max_zoom }, onLoad) {
   return ({ context, camera, colours }) => {
     const z = clamp(Math.round(camera.zoom), 0, max_zoom);
     const across = 2 ** z;
-    const index = (centre, pixels) =>
-      clamp(Math.floor((centre + pixels / 2 / camera.scale) * across), 0, across - 1);
+    const index = (centre, pixels) => Math.floor((centre + pixels / 2 / camera.scale) * across);
+    const row = (pixels) => clamp(index(camera.y, pixels), 0, across - 1);
     for (let x = index(camera.x, -camera.width); x <= index(camera.x, camera.width); x++) {
-      for (let y = index(camera.y, -camera.height); y <= index(camera.y, camera.height); y++) {
-        const tile = image(z, x, y);
-        const [left, top] = [camera.left(x / across), camera.top(y / across)].map(Math.floor);
+      for (let y = row(-camera.height); y <= row(camera.height); y++) {
+        const tile = image(z, ((x % across) + across) % across, y);
+        const left = Math.floor((x / across - camera.x) * camera.scale + camera.width / 2);
+        const top = Math.floor(camera.top(y / across));
         const size = Math.ceil(camera.scale / across) + 1;
         if (tile.complete && tile.naturalWidth) context.drawImage(tile, left, top, size, size);
       }

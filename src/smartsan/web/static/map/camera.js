@@ -6,6 +6,11 @@ const RADIANS = Math.PI / 180;
 
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
+/** How far east `x` is of `from`, the short way round: a city may lie across the date line. */
+export const eastOf = (x, from) => x - from - Math.round(x - from);
+
+const wrapped = (x) => x - Math.floor(x);
+
 export function project({ lat, lon }) {
   const north = Math.atanh(Math.sin(clamp(lat, -85, 85) * RADIANS));
   return { x: (lon + 180) / 360, y: 0.5 - north / (2 * Math.PI) };
@@ -36,7 +41,7 @@ export class Camera {
   }
 
   left(x) {
-    return (x - this.x) * this.scale + this.width / 2;
+    return eastOf(x, this.x) * this.scale + this.width / 2;
   }
 
   top(y) {
@@ -55,13 +60,13 @@ export class Camera {
   }
 
   positionAt(left, top) {
-    const x = clamp(this.x + (left - this.width / 2) / this.scale, 0, 1);
+    const x = wrapped(this.x + (left - this.width / 2) / this.scale);
     const y = clamp(this.y + (top - this.height / 2) / this.scale, 0, 1);
     return { lat: Math.atan(Math.sinh((0.5 - y) * 2 * Math.PI)) / RADIANS, lon: x * 360 - 180 };
   }
 
   pan(right, down) {
-    this.x = clamp(this.x + right / this.scale, 0, 1);
+    this.x = wrapped(this.x + right / this.scale);
     this.y = clamp(this.y + down / this.scale, 0, 1);
   }
 
@@ -74,9 +79,9 @@ export class Camera {
   }
 
   fit(points, margin) {
-    const [west, east] = span(points.map((point) => point.x));
+    const [west, east] = span(points.map(({ x }) => points[0].x + eastOf(x, points[0].x)));
     const [north, south] = span(points.map((point) => point.y));
-    [this.x, this.y] = [(west + east) / 2, (north + south) / 2];
+    [this.x, this.y] = [wrapped((west + east) / 2), (north + south) / 2];
     const room = (pixels, extent) => Math.max(50, pixels - 2 * margin) / extent;
     const scale = Math.min(room(this.width, east - west), room(this.height, south - north));
     this.scale = clamp(scale, 2 * TILE, TILE * 2 ** 16.5);
