@@ -181,6 +181,7 @@ def test_a_docked_vehicle_does_not_replace_its_station():
     [
         ({"status": "active", "is_renting": 0}, "closed"),
         ({"status": "open", "availableSpotNumber": 0}, "busy"),
+        ({"num_bikes_available": "0"}, "busy"),
         ({"status": "working", "availableBikeNumber": 0}, "busy"),
         ({"status": "Closed for renovation", "state": "ON"}, "closed"),
         ({"Status": "Not In Service"}, "offline"),

@@ -185,6 +185,7 @@ class Properties:
         if values.get("is_reserved") in (1, "true"):
             yield "busy"
         left = next((values[key] for key in _AVAILABLE if key in values), None)
+        left = int(left) if isinstance(left, str) and re.fullmatch(r"\d{1,9}", left) else left
         used, room = values.get("occupancy"), values.get("capacity")
         if isinstance(used, int) and isinstance(room, int):
             left = room - used
