@@ -22,7 +22,9 @@ bench: .venv/installed-bench
 	@echo "Run one at a time, on an idle machine: $(BIN)/python benchmarks/NAME.py"
 
 .venv/installed: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@test -x $(BIN)/pip || $(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or \
+	sys.exit("SMARTSAN needs Python 3.11 or later; name one, as in: make up PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(PIP) --editable .
 	$(BIN)/python -m compileall -q src
 	touch $@
