@@ -131,6 +131,7 @@ def test_pictures(campus, file, tmp_path):
         (VISITS, ("-k", 1), "k: .* 2"),
         (VISITS, ("--threshold", "nan"), "threshold"),
         (VISITS, ("--lifetime", "long"), "lifetime: 'long' is not a duration"),
+        (VISITS, ("--lifetime", "5"), "lifetime: '5' is not a duration"),
         (VISITS, ("--lifetime", "zoe=1h"), "'zoe' is in neither"),
         (VISITS, ("--place", "moon"), "nobody visits 'moon'"),
         (VISITS, ("--track", "0s"), "longer than 0"),

@@ -200,19 +200,20 @@ def test_somebody_elses_results_are_not_overwritten(folder):
         ("theta", "thta", "mobhinter-neighbours: thta: unknown key"),
         ("[0.3, 0.9]", "[]", "theta: the list of values is empty"),
         ('"trust-gossip"', '"gossip"', "'gossip' is not a device method"),
-        ('"item-mean"', '"oppcf"', "does not work on ratings"),
+        ('"item-mean"', '"oppcf"', "on ratings .it runs on devices"),
         ('"item-mean"', '{ name = "mf", factrs = 2 }', "factrs: unknown key"),
         ('tags = "tags.csv"', "", "p-pliers is judged on tags"),
         ("checkpoints = 3", "checkpoint = 3", "checkpoint: unknown key"),
         ("trace.txt", "absent.txt", "absent.txt: no such file"),
         ("[1, 2]", "[1, 1]", "a seed is repeated"),
+        ("[1, 2]", "[-1]", "seeds.0: [^;]*$"),
         (
             "theta",
             f"delta = {list(range(400))}, x = {list(range(400))}, theta",
             "more than 100,000",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_experiment_is_refused_before_anything_runs(folder, old, new, cause):
     (folder / "small.toml").write_text(EXPERIMENT.replace(old, new))

@@ -116,7 +116,7 @@ def of_places(
 
 
 def period(text: str, option: str) -> float:
-    if not (seconds := parse_duration(text)):
+    if not (seconds := parse_duration(text, needs_unit=True)):
         raise InputError(f"{option}: the period must be longer than 0")
     return seconds
 

@@ -29,6 +29,11 @@ def explain(error: "ValidationError") -> str:
 
 def describe(errors: Sequence[Mapping[str, Any]], most: int = 5) -> str:
     """One line that names each bad field and its cause, and never repeats a value."""
+    # pydantic also calls a list too short when its only fault is a bad item.
+    with_bad_items = {tuple(e["loc"][:depth]) for e in errors for depth in range(len(e["loc"]))}
+    errors = [
+        e for e in errors if e["type"] != "too_short" or tuple(e["loc"]) not in with_bad_items
+    ]
     causes = []
     for found in errors[:most]:
         cause = "unknown key" if found["type"] == "extra_forbidden" else found["msg"]

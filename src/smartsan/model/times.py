@@ -13,10 +13,10 @@ _UNITS = {"": 1.0, "ms": 0.001, "s": 1.0, "m": MINUTE, "min": MINUTE, "h": HOUR,
 _YEAR_2200 = 7_258_118_400
 
 
-def parse_duration(text: str) -> float:
-    """The seconds in `90s`, `15m`, `5h` or `2d`."""
+def parse_duration(text: str, needs_unit: bool = False) -> float:
+    """The seconds in `90s`, `15m`, `5h` or `2d`. Where 5 may well mean hours, it `needs_unit`."""
     found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?)\s*([a-z]*)", text.strip().lower())
-    if not found or found[2] not in _UNITS:
+    if not found or found[2] not in _UNITS or (needs_unit and not found[2]):
         raise InputError(f"{text!r} is not a duration; write it like 90s, 15m, 5h or 2d")
     return float(found[1]) * _UNITS[found[2]]
 
@@ -48,5 +48,7 @@ Instant = Annotated[
 """Seconds since 1970. In JSON it is ISO 8601, and a time with no offset is UTC."""
 
 Duration = Annotated[
-    float, Field(gt=0), BeforeValidator(lambda v: parse_duration(v) if isinstance(v, str) else v)
+    float,
+    Field(gt=0),
+    BeforeValidator(lambda v: parse_duration(v, needs_unit=True) if isinstance(v, str) else v),
 ]

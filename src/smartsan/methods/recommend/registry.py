@@ -45,6 +45,8 @@ def make_scorer(city: City, name: str, task: str = "places") -> Scorer:
     if method is None or task not in method.tasks:
         fitting = ", ".join(m.name for m in known.values() if task in m.tasks)
         cause = f"does not work on {task}" if method else "is unknown"
+        if method and "contacts" in method.tasks:
+            cause += " (it runs on devices: see `evaluate contacts`)"
         raise InputError(f"the method {name!r} {cause}; choose from {fitting}")
     try:
         scorer = pkgutil.resolve_name(method.target)
