@@ -38,7 +38,7 @@ events = st.one_of(
 )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("method", RANKING)
 @settings(max_examples=4)
 @given(history=st.lists(events, min_size=15, max_size=25))

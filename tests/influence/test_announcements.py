@@ -22,6 +22,7 @@ from smartsan.model.times import DAY
 from smartsan.platform import names, ontology
 from smartsan.platform.fipa import NOTHING, Failure
 from smartsan.platform.ontology import Named
+from smartsan.platform.records import NOTE
 from smartsan.platform.role import Role
 
 ONLY_TRUST = {"weights": {"space": 0, "content_trust": 1, "opinion": 0, "demographics": 0}}
@@ -190,6 +191,22 @@ async def test_an_erased_user_leaves_no_receipt_and_old_news_is_forgotten():
         await city.announce(id="later")
         with pytest.raises(Failure, match="no announcement"):
             await city.ask(INFLUENCE, REPORT, Named(id=report.id))
+
+
+@virtual
+async def test_news_of_a_persons_service_is_erased_with_them():
+    tutor = {"services": [{"id": "lessons"}]}
+    async with town(users={"d": tutor}) as city:
+        notes = []
+        city.home.view.listen(NOTE, lambda old, new: notes.append(new))
+        await city.announce(service="lessons", top=1)
+        assert (await city.ask("social/b", INBOX, NOTHING)).items
+        assert len(notes) > 5 and all("d" in note.users for note in notes)
+        await city.ask(names.AMS, ontology.AMS_DEREGISTER, {"owner": "user:d"})
+        assert not (await city.ask("social/b", INBOX, NOTHING)).items
+        await city.ask(names.AMS, ontology.AMS_REGISTER, {"user": {"id": "new", **tutor}})
+        advice = await city.ask(names.recommender("b"), RECOMMEND, Query(user="b"))
+        assert "lessons" in repr(advice) and "Jazz" not in repr(advice)
 
 
 @virtual

@@ -263,3 +263,12 @@ def test_a_far_place_that_moves_next_door_is_found_from_the_same_spot():
     town.place("p598", 9000, category="Zoo")
     assert "p598" not in town.ids("ann")
     assert town.ids("ann", category="zoo") == ["p598"]
+
+
+def test_places_with_no_category_are_not_of_one_kind():
+    town = Town()
+    town.place("cafe", 300, category="cafe")
+    for name in ("seen", "unseen"):
+        town.place(name, 200)
+    town.visit("ann", "seen")
+    assert not any("kind of place" in why for item in town.ask("ann") for why in item.reasons)

@@ -173,6 +173,7 @@ def test_the_client_sends_what_it_was_given_or_says_why_not(society):
     assert client.get_object("typed").tags == ("a", "b")
     history = client.request("GET", "/v1/users/typed/feedback")["items"]
     assert "2020-01-01T17:00:00Z" in [one["time"] for one in history]
+    assert set(history[0]) == {"user", "service", "rating", "time"}
     with pytest.raises(InputError, match="no time zone"):
         client.move("typed", -75, 75, datetime.now())
     with pytest.raises(InputError, match="must look like"):

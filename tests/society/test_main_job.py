@@ -112,6 +112,8 @@ async def test_a_stock_agent_is_an_object_and_a_device(city):
             return [item["id"] for item in answer[1]["items"]]
 
         assert await advice() == ["kiosk"]
+        contact = [{"user": "walker", "object": "kiosk"}]
+        assert city.http().post("/v1/contacts", json=contact).status_code == 204
         await agent.ask("df", "modify", {"id": "kiosk", "state": "closed"}, kiosk["token"])
         assert await advice() == []
         search = {"category": "KIOSK", "radius_m": 10, **at}

@@ -20,6 +20,7 @@ from smartsan.model.announcements import (
     Report,
     Reports,
 )
+from smartsan.model.owners import split_owner
 from smartsan.model.records import Note
 from smartsan.model.times import DAY
 from smartsan.model.wording import first_few
@@ -76,6 +77,7 @@ class InfluenceAgent(Resident):
         tags = tuple(tag.casefold() for tag in asked.tags) or terms_of(service)
         audience = Audience(city, settings, tags, bool(asked.tags))
         seeds = audience.seeds(settings.top)
+        kind, provider = split_owner(self.home.view.providers[asked.service])
         said = Announcement(
             id=asked.id
             or next(
@@ -85,6 +87,7 @@ class InfluenceAgent(Resident):
             ),
             by=by,
             service=asked.service,
+            person=provider if kind == "user" else None,
             text=asked.text,
             tags=tags,
             targeted=bool(asked.tags),
@@ -98,7 +101,7 @@ class InfluenceAgent(Resident):
             flooding=audience.flooding(seeds),
         )
         forgotten = [n for n in self.board.notices.values() if n.is_forgotten_at(now)]
-        put = [as_note(said), *self.receipts(said, 1, dict.fromkeys(seeds, 1.0))]
+        put = [as_note(said, said), *self.receipts(said, 1, dict.fromkeys(seeds, 1.0))]
         notes = Notes(put=put, drop=[k for n in forgotten for k in n.note_keys()])
         await self.ask(names.DF, NOTE, notes)
         self.audiences[said.id] = audience
@@ -149,7 +152,7 @@ class InfluenceAgent(Resident):
             accepted |= {u: max(p, accepted.get(u, 0)) for u, p in takers.accepted.items()}
         state = "spreading" if accepted else "done"
         progress = Progress(id=said.id, state=state, step=before.step + 1, messages=messages)
-        put = [*self.receipts(said, progress.step, accepted), as_note(progress)]
+        put = [*self.receipts(said, progress.step, accepted), as_note(progress, said)]
         async with self.writing:
             if notice.progress is before:  # else it was withdrawn meanwhile
                 await self.ask(names.DF, NOTE, Notes(put=put))
@@ -166,7 +169,7 @@ class InfluenceAgent(Resident):
             )
             for user, probability in users.items()
         )
-        return list(map(as_note, receipts))
+        return [as_note(receipt, said) for receipt in receipts]
 
     def log_step(self, notice: Notice, users: list[str]) -> None:
         said, step = notice.announcement, notice.progress.step
@@ -200,7 +203,7 @@ class InfluenceAgent(Resident):
         notice = self.own(named, request)
         async with self.writing:
             ended = notice.progress.model_copy(update={"state": "withdrawn"})
-            await self.ask(names.DF, NOTE, Notes(put=[as_note(ended)]))
+            await self.ask(names.DF, NOTE, Notes(put=[as_note(ended, notice.announcement)]))
         self.log(
             "announcement_withdrawn", f"“{notice.announcement.text}” is withdrawn", id=named.id
         )

@@ -54,13 +54,13 @@ class Notice:
         ]
 
 
-def as_note(record: Announcement | Progress | Receipt) -> Note:
-    value = record.model_dump(mode="json")
+def as_note(record: Announcement | Progress | Receipt, of: Announcement) -> Note:
+    value, users = record.model_dump(mode="json"), (of.person,) if of.person else ()
     if isinstance(record, Receipt):
         key = pair(record.id, record.user)
-        return Note(topic=RECEIPT, key=key, users=(record.user,), value=value)
+        return Note(topic=RECEIPT, key=key, users=(record.user, *users), value=value)
     topic = PROGRESS if isinstance(record, Progress) else ANNOUNCED
-    return Note(topic=topic, key=record.id, value=value)
+    return Note(topic=topic, key=record.id, users=users, value=value)
 
 
 class Noticeboard:
@@ -108,15 +108,22 @@ class Noticeboard:
             self.on_receipt(receipt)
 
     def _hint(self, user: str, notice: Notice) -> None:
-        if self.home.holds(names.recommender(user)):
+        if self._advises(user):
             said = notice.announcement
             strength = HINT_IF_INTERESTED if notice.receipts[user].interested else HINT_OTHERWISE
             until = 0 if notice.progress.state == "withdrawn" else said.until
             reason = f"announced: {said.text}"
             self.home.ranker.hint(user, said.service, strength, reason, until, pin=True)
 
+    def _advises(self, user: str) -> bool:
+        return self.home.holds(names.recommender(user))
+
     def _erase(self, user: str) -> None:
-        for notice in self.notices.values():
+        for key, notice in list(self.notices.items()):
+            if notice.announcement.person == user:
+                del self.notices[key]
+                for receiver in filter(self._advises, notice.receipts):
+                    self.home.ranker.hint(receiver, notice.announcement.service, 0, "", until=0)
             notice.receipts.pop(user, None)
             notice.offers.pop(user, None)
             for offers in notice.offers.values():

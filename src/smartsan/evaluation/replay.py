@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from itertools import count
 
 from smartsan.formats.visits import CheckIns
 from smartsan.methods.city import City
@@ -48,7 +47,7 @@ class GroupRounds:
 
     def __init__(self, city: City) -> None:
         self._city = city
-        self._numbers = count(1)
+        self._founded = 0
         self._avoid: defaultdict[str, deque[str]] = defaultdict(lambda: deque(maxlen=_AVOIDED))
 
     def act(self, owner: str, nearby: Sequence[Group] | None = None) -> bool:
@@ -69,7 +68,8 @@ class GroupRounds:
                 self._leave(owner, join.instead_of)
                 self._avoid[owner].append(join.instead_of)
         if decided.found:
-            city.put_group(found_group(city, f"g{next(self._numbers):08}", owner))
+            self._founded += 1
+            city.put_group(found_group(city, f"g{self._founded:08}", owner))
         return bool(decided.leave or decided.join or decided.found)
 
     def _leave(self, owner: str, group_id: str) -> None:

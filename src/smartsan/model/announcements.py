@@ -32,6 +32,8 @@ class Announcement(Model):
     by: str
     """`admin`, or the owner who provides the service."""
     service: str
+    person: str | None = None
+    """The user who provides the service, if one does. It is erased with them."""
     text: str
     tags: tuple[str, ...]
     """The interests that it concerns: those given, or else the service's category and tags."""

@@ -54,7 +54,8 @@ async def post_contacts(
             if name not in (caller.view[USER] if kind == "user" else caller.view[OBJECT]):
                 raise Failure("not-found", f"there is no {kind} {name!r}")
     for agent, sighting in reports:
-        await caller.ask(agent, MEET, sighting)
+        if "@" not in caller.front.host.locate(agent):  # one with its own login runs no methods
+            await caller.ask(agent, MEET, sighting)
 
 
 @router.get("/users/{id}/device")

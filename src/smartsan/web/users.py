@@ -113,9 +113,9 @@ async def user_standing(id: PathId, caller: Anyone) -> Standing:
     return await caller.ask(names.social(user_owner(id)), STANDING, NOTHING)
 
 
-@router.get("/users/{id}/feedback")
+@router.get("/users/{id}/feedback", response_model_exclude_unset=True)
 async def user_feedback(id: PathId, latest: Annotated[Latest, Query()], caller: Anyone) -> History:
-    """Their latest visits and ratings, oldest first."""
+    """Their latest visits and ratings, oldest first and without their ids."""
     caller.must_be(user_owner(id))
     return await caller.ask(names.recommender(id), HISTORY, latest)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from smartsan.methods.city import City
 from smartsan.methods.city import tallies as tally
-from smartsan.methods.city.arrays import Floats, Ints
+from smartsan.methods.city.arrays import NONE, Floats, Ints
 from smartsan.methods.city.spatial import squared_distances
 from smartsan.methods.recommend.default.company import Company
 from smartsan.methods.recommend.default.features import FEATURES
@@ -123,6 +123,7 @@ def _crowd(city: City, ask: Ask, services: Ints, own: Floats, kinds: Floats, out
         out[9] = of_kind[0]
         places = city.log.service[city.footfall.firsts.row(ask.person, _HABIT_PLACES)]
         mine = np.bincount(city.services.category[places], None, city.services.categories.size)
+        mine[NONE] = 0
         share = (kinds[tally.VISITORS] + 1) * (10 / everyone.item(tally.VISITORS))
         out[11] += mine[category] / share.take(category, mode="clip")
 

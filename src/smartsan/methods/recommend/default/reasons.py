@@ -16,7 +16,7 @@ _FOR = {
     "popular": "others go there",
     "draw": "people come a long way for it",
     "trending": "visited lately",
-    "timely": "people go there at this time",
+    "timely": "a usual time to go",
     "habit": "the kind of place you go to",
     "friends": "friends of yours have been there",
     "next": "people go on to it from your last stop",
