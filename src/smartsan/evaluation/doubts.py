@@ -8,7 +8,7 @@ import numpy as np
 from smartsan.formats.ratings import Ratings
 from smartsan.formats.visits import CheckIns
 from smartsan.methods.city import City
-from smartsan.methods.recommend.registry import known_methods, make_scorer
+from smartsan.methods.recommend.registry import known_methods, make_scorer, unwrapped
 from smartsan.methods.recommend.scorer import Scorer
 from smartsan.methods.recommend.trusted import FriendsAverage
 from smartsan.model.contacts import Trace
@@ -30,8 +30,7 @@ def about_check_ins(
     yield from _about_ties(folder / "friends.csv", data.friends, {row[0] for row in data.visits})
     city, known = City(parameters), known_methods(parameters.ranker)
     for name in methods:
-        outer, colon, inner = name.partition(":")
-        scorer = make_scorer(city, inner if colon and outer.casefold() + colon in known else name)
+        scorer = make_scorer(city, unwrapped(name, known))
         if type(scorer).score in (Scorer.score, FriendsAverage.score):
             yield f"{name} ranks by ratings, and check-ins have none, so its figures say nothing."
 

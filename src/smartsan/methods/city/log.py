@@ -6,7 +6,7 @@ import numpy as np
 
 from smartsan.methods.city.arrays import NONE, Columns, Counts, Ints, Lists
 
-Entry = tuple[int, int, float, float | None]
+Logged = tuple[int, int, float, float | None]
 """A person, a service, a time, and a rating or None."""
 
 
@@ -77,7 +77,7 @@ class Log(Columns):
     def rows(self) -> Ints:
         return np.flatnonzero(self.person[: self.size])
 
-    def entries(self, rows: Ints) -> list[Entry]:
+    def entries(self, rows: Ints) -> list[Logged]:
         ratings = [None if math.isnan(rating) else rating for rating in self.rating[rows].tolist()]
         people, services, times = (c[rows].tolist() for c in (self.person, self.service, self.time))
         return list(zip(people, services, times, ratings, strict=True))

@@ -1,7 +1,6 @@
 """The city's users, objects, trust, groups and feedback, kept current one event at a time."""
 
 import copy
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
@@ -9,7 +8,7 @@ from operator import itemgetter
 from smartsan.methods.city.arrays import NONE, Floats
 from smartsan.methods.city.footfall import Footfall
 from smartsan.methods.city.groups import Groups
-from smartsan.methods.city.log import Entry, Log
+from smartsan.methods.city.log import Log, Logged
 from smartsan.methods.city.people import People
 from smartsan.methods.city.services import Services, terms_of
 from smartsan.methods.city.trust import TrustMeasure
@@ -133,7 +132,7 @@ class City:
         person, service = self.people.add(feedback.user), self.services.add(feedback.service)
         self.footfall.add(person, service, feedback.time or 0.0, feedback.rating)
 
-    def load_feedback(self, entries: Iterable[Entry]) -> None:
+    def load_feedback(self, entries: Iterable[Logged]) -> None:
         """Much feedback at once, by slots. Call it after the trust and the objects are in."""
         add = self.footfall.add if "footfall" in vars(self) else self.log.add
         for entry in entries:
@@ -219,15 +218,9 @@ class City:
         """The user's feedback, or the `last` pieces to arrive, oldest first."""
         log, rows = self.log, self.log.rows_by.row(self.people.find(user), last)
         rows = rows[log.time[rows].argsort(kind="stable")]
-        columns = (log.service[rows].tolist(), log.rating[rows].tolist(), log.time[rows].tolist())
         return [
-            Feedback(
-                user=user,
-                service=self.services.ids[service],
-                rating=None if math.isnan(rating) else rating,
-                time=time,
-            )
-            for service, rating, time in zip(*columns, strict=True)
+            Feedback(user=user, service=self.services.ids[service], rating=rating, time=time)
+            for _, service, time, rating in log.entries(rows)
         ]
 
 

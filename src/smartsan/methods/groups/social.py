@@ -105,16 +105,13 @@ def _weigh(
     """By group: the owner's mean trust in its other people, and that mixed with similarity."""
     trust, worth = dict.fromkeys(people, 1.0), dict.fromkeys(people, _ALONE)
     everyone = list(chain.from_iterable(people.values()))
-    trusts = iter(city.trust_between([owner], everyone)[0].tolist() if everyone else [])
+    row = city.trust_between([owner], everyone)[0].tolist() if everyone else []
+    trust_in = dict(zip(everyone, row, strict=True))
     mix, taste = city.parameters.groups.compactness, city.taste(owner)
     for group, users in people.items():
-        in_others = list(islice(trusts, len(users)))
-        if member := owner in users:
-            del in_others[users.index(owner)]
-        if in_others:
+        if in_others := [trust_in[user] for user in users if user != owner]:
             trust[group] = sum(in_others) / len(in_others)
-            alike = (
-                likeness(taste, city.joint_taste(group, users), len(users), member) if taste else 0
-            )
+            joint = city.joint_taste(group, users) if taste else {}
+            alike = likeness(taste, joint, len(users), owner in users)
             worth[group] = round((1 - mix) * trust[group] + mix * alike, 9)
     return trust, worth

@@ -1,7 +1,7 @@
 """Finds a scorer by name. Only names that the operator installed or listed are ever imported."""
 
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 
 from pydantic import ValidationError
@@ -24,13 +24,17 @@ def known_methods(settings: RankerSettings | None = None) -> dict[str, Method]:
     return _installed() | {n: plugin(n, target) for n, target in listed.items()}
 
 
+def unwrapped(name: str, known: Container[str]) -> str:
+    """The method inside a wrapper such as `prefilter:mf`, or else the name itself."""
+    outer, colon, inner = name.partition(":")
+    return inner if colon and outer.casefold() + colon in known else name
+
+
 def with_plugins(parameters: Parameters, names: Iterable[str]) -> Parameters:
     """Lists as a plug-in each name of the form `module:Class`. Never for names from a request."""
     known, plugins = known_methods(parameters.ranker), dict(parameters.ranker.plugins)
     for name in names:
-        outer, colon, inner = name.partition(":")
-        target = inner if outer.casefold() + colon in known else name
-        if ":" in target:
+        if ":" in (target := unwrapped(name, known)):
             plugins.setdefault(target, target)
     ranker = parameters.ranker.model_copy(update={"plugins": plugins})
     return parameters.model_copy(update={"ranker": ranker})
